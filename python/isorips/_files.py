@@ -13,7 +13,7 @@ from contextlib import AbstractContextManager, contextmanager, nullcontext
 from io import BufferedIOBase, TextIOWrapper
 from itertools import chain
 from pathlib import Path
-from typing import BinaryIO, TextIO
+from typing import BinaryIO, TextIO, cast
 
 FilePath = str | os.PathLike[str]
 
@@ -68,9 +68,16 @@ def read_lines(path: FilePath, encoding: str = "utf-8") -> Iterator[str]:
 
 @contextmanager
 def atomic_writer(path: FilePath) -> Iterator[TextIO]:
-    """A UTF-8 file, gzipped if named .gz, that takes its name only once it is complete."""
+    """`atomic_binary_writer` for UTF-8 text."""
+    with atomic_binary_writer(path) as raw, TextIOWrapper(raw, "utf-8", newline="") as file:
+        yield file
+
+
+@contextmanager
+def atomic_binary_writer(path: FilePath) -> Iterator[BinaryIO]:
+    """A file, gzipped if named .gz, that takes its name only once it is complete."""
     if os.path.exists(path) and not os.path.isfile(path):  # a pipe or device cannot be replaced
-        with open(path, "w", encoding="utf-8", newline="") as stream:
+        with open(path, "wb") as stream:
             yield stream
         return
     final = Path(path).resolve()
@@ -84,9 +91,8 @@ def atomic_writer(path: FilePath) -> Iterator[TextIO]:
             shutil.copymode(final, draft)
         with draft.open("wb") as raw:
             zipped = Path(path).suffix.lower() == ".gz"
-            sink = gzip.GzipFile(final.name, "wb", 6, raw) if zipped else raw
-            with TextIOWrapper(sink, encoding="utf-8", newline="") as file:
-                yield file
+            with gzip.GzipFile(final.name, "wb", 6, raw) if zipped else raw as sink:
+                yield cast("BinaryIO", sink)
         draft.replace(final)
     finally:
         draft.unlink(missing_ok=True)

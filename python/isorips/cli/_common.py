@@ -15,6 +15,7 @@ from typing import Any, TextIO
 
 import click
 
+from isorips._extras import MissingExtra
 from isorips._files import atomic_writer
 
 INPUT = click.Path(exists=True, dir_okay=False, allow_dash=True)
@@ -37,7 +38,7 @@ class ReportingGroup(click.Group):
         except OSError as error:
             where = f"{error.filename}: " if error.filename else ""
             raise click.ClickException(f"{where}{error.strerror or error}") from None
-        except ValueError as error:
+        except (ValueError, MissingExtra) as error:
             raise click.ClickException(str(error)) from None
         except MemoryError:
             raise click.ClickException("out of memory") from None

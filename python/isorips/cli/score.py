@@ -21,6 +21,13 @@ from isorips.cli._common import (
     protect_inputs,
     write_tsv,
 )
+from isorips.cli._vectors import (
+    load_stopwords,
+    load_vectors,
+    sides,
+    stopword_options,
+    vector_options,
+)
 
 if TYPE_CHECKING:
     from isorips.text import Scores
@@ -48,8 +55,7 @@ def _weights(_: click.Context, __: click.Parameter, text: str | None) -> dict[st
 @click.command(no_args_is_help=True)
 @click.argument("files", nargs=-1, type=INPUT, metavar="TABLE | SOURCES TARGETS")
 @click.option("--example", is_flag=True, help="Score the bundled English-German pairs.")
-@click.option("--source-vectors", type=INPUT, help="word2vec or GloVe text, or .npz.")
-@click.option("--target-vectors", type=INPUT, help="The same, for the target language.")
+@vector_options
 @click.option("--source", metavar="COLUMN", help="The column of source sentences.")
 @click.option("--target", metavar="COLUMN", help="The column of target sentences.")
 @click.option("--gold", metavar="COLUMN", help="Quality scores to correlate with; or their file.")
@@ -61,10 +67,7 @@ def _weights(_: click.Context, __: click.Parameter, text: str | None) -> dict[st
     callback=check_encoding,
     help="Of the sentences.  [default: utf-8]",
 )
-@click.option("--source-stopwords", type=INPUT, help="Words to leave out, one a line.")
-@click.option("--target-stopwords", type=INPUT, help="The same, for the target language.")
-@click.option("--vector-limit", type=click.IntRange(1), help="Read only so many vectors a file.")
-@click.option("--normalize/--no-normalize", default=True, help="Scale and centre the vectors.")
+@stopword_options
 @click.option(
     "-m",
     "--methods",
@@ -105,9 +108,9 @@ def score(files: tuple[str, ...], **options: Any) -> None:
       isorips score pairs.tsv --source en --target de \\
           --source-vectors en.vec --target-vectors de.vec -o scores.tsv
     """
-    from isorips.text import Combination, Embeddings, score_pairs
+    from isorips.text import Combination, score_pairs
     from isorips.text._methods import CONTROLS, DEFAULT_METHODS, method_names
-    from isorips.text._pair_files import PairFile, read_stopwords
+    from isorips.text._pair_files import PairFile
     from isorips.text._scoring import MAX_WORDS, SentenceTooLong
     from isorips.text._summary import Summary
 
@@ -134,17 +137,13 @@ def score(files: tuple[str, ...], **options: Any) -> None:
     kept = [i for i, name in enumerate(columns) if name]
     if options["keep"] is not None:
         kept = [pairs.table.index(name) for name in options["keep"]]
-    stopwords = [read_stopwords(path) if path else None for path in _sides(options, "stopwords")]
+    stopwords = load_stopwords(options)
     summary = Summary(names, weights)
 
     # Rows that scroll past are their own progress report.
     bar = sys.stderr.isatty() and not (output == "-" and sys.stdout.isatty())
     with open_output(output) as file:
-        loaded = {
-            path: Embeddings.load(path, options["normalize"], limit=options["vector_limit"])
-            for path in dict.fromkeys(_sides(options, "vectors"))
-        }
-        source_vectors, target_vectors = map(loaded.get, _sides(options, "vectors"))
+        source_vectors, target_vectors = load_vectors(options)
         copied = [f"input_{columns[i]}" if columns[i] in names else columns[i] for i in kept]
         write_tsv(file, [[*names, *as_text(copied)]])
         with reporting(bar, "pairs") as report:
@@ -180,12 +179,8 @@ def score(files: tuple[str, ...], **options: Any) -> None:
         summary.combination().save(options["save_combination"])
 
 
-def _sides(options: dict[str, Any], name: str) -> tuple[Any, Any]:
-    return options[f"source_{name}"], options[f"target_{name}"]
-
-
 def _use_example(files: tuple[str, ...], options: dict[str, Any]) -> tuple[str, ...]:
-    if files or any(_sides(options, "vectors")):
+    if files or any(sides(options, "vectors")):
         raise click.UsageError("--example brings its own sentences and vectors")
     options.update(
         source_vectors=os.fspath(_EXAMPLE / "en.npz"),
@@ -199,13 +194,13 @@ def _use_example(files: tuple[str, ...], options: dict[str, Any]) -> tuple[str, 
 def _check(files: tuple[str, ...], options: dict[str, Any]) -> None:
     if len(files) not in (1, 2):
         raise click.UsageError("give one table or two line-aligned files, or try --example")
-    if not all(_sides(options, "vectors")):
+    if not all(sides(options, "vectors")):
         raise click.UsageError("give --source-vectors and --target-vectors")
     if len(files) == 2 and (options["source"] or options["target"]):
         raise click.UsageError("--source and --target name a table's columns; give one table")
     if bool(options["weights"]) != bool(options["save_combination"]):
         raise click.UsageError("--weights and --save-combination go together")
-    inputs = [*files, *_sides(options, "vectors"), *_sides(options, "stopwords")]
+    inputs = [*files, *sides(options, "vectors"), *sides(options, "stopwords")]
     inputs += [options["combination"], options["gold"] if len(files) == 2 else None]
     if inputs.count("-") > 1:
         raise click.UsageError("only one input can be standard input")

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import copy
 import operator
 import os
 import warnings
@@ -12,17 +13,16 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from isorips._files import FilePath
+from isorips.text._sentences import Lookup, Sentences, Table, WordVectors, as_table
 from isorips.text._tokens import TokenLoop
 from isorips.text._vector_files import read_vectors
 from isorips.text._vocabulary import Resolver, Vocabulary
-
-Table = NDArray[np.floating[Any]]
 
 _BLOCK = 1 << 17  # numbers normalised at a time, which keeps the temporaries in cache
 _MAX_LOOPS = 4  # lists of stop words whose look-ups are remembered
 
 
-class Embeddings:
+class Embeddings(WordVectors):
     """Word vectors of one language: `vectors[i]` belongs to `words[i]`.
 
     With `normalize`, the vectors are scaled to unit length, centred on their mean and scaled
@@ -95,6 +95,22 @@ class Embeddings:
         self._vocabulary = Vocabulary(words, np.flatnonzero(vectors.any(axis=1)).tolist())
         self._loops: dict[frozenset[str], TokenLoop] = {}
 
+    def _mapped(self, matrix: Table) -> Embeddings:
+        """The same words, with each vector multiplied by a matrix and scaled to unit length."""
+        mapped = copy.copy(self)
+        mapped.vectors = self.vectors @ matrix.astype(self.vectors.dtype)
+        for rows in _blocks(mapped.vectors):
+            rows[:] = _unit(rows.astype(np.float64))
+        return mapped
+
+    def _rows(self, words: Iterable[str]) -> NDArray[np.int64]:
+        """The row of each whole word, as written or else without case; -1 if it has none."""
+        return np.fromiter(map(self._vocabulary.find, words), np.int64)
+
+    def _lookup(self, stopwords: Iterable[str] | None) -> Lookup:
+        loop = self._token_loop(stopwords)
+        return lambda batch, first: Sentences(self.vectors, *loop.encode(batch, first))
+
     def _token_loop(self, stopwords: Iterable[str] | None) -> TokenLoop:
         if isinstance(stopwords, str | os.PathLike):
             raise TypeError(f"stop words must be a list of words, not {stopwords!r}")
@@ -106,12 +122,6 @@ class Embeddings:
             direct = None if key else self._vocabulary.exact
             loop = self._loops[key] = TokenLoop(Resolver(self._vocabulary, key).resolve, direct)
         return loop
-
-
-def as_table(vectors: NDArray[Any]) -> Table:
-    """Real numbers in one of the core's two precisions."""
-    wide = vectors.dtype.kind == "f" and vectors.dtype.itemsize > 4
-    return np.ascontiguousarray(vectors, np.float64 if wide else np.float32)
 
 
 def _without_repeats(words: list[str], vectors: Table) -> tuple[list[str], Table]:

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Mapping
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from itertools import chain, islice
 from os import PathLike
@@ -11,8 +12,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from isorips.text._embeddings import Embeddings, Table, as_table
-
+Table = NDArray[np.floating[Any]]
 Sentence = str | Iterable[str] | ArrayLike | None
 
 
@@ -39,19 +39,32 @@ class Sentences:
         return Sentences(self.table, self.rows[np.arange(offsets[-1]) + shifts], offsets)
 
 
+# From a batch of sentences, and the number of those before it, to their rows.
+Lookup = Callable[[list[Sentence], int], Sentences]
+
+
+class WordVectors(ABC):
+    """Anything that gives the words of a sentence their vectors."""
+
+    @abstractmethod
+    def _lookup(self, stopwords: Iterable[str] | None) -> Lookup:
+        """Each batch may bring a table of its own. In it, a word that recurs with the same
+        vector has one row."""
+
+
 class SentenceReader:
     """Takes one side of a corpus a batch at a time."""
 
     def __init__(
         self,
         sentences: Iterable[Sentence],
-        embeddings: Embeddings | None,
+        embeddings: WordVectors | None,
         stopwords: Iterable[str] | None,
         side: str,
     ) -> None:
         if isinstance(sentences, str | bytes | PathLike | Mapping) or hasattr(sentences, "columns"):
             raise TypeError(f"{side}s must be a list of sentences, not {type(sentences).__name__}")
-        if embeddings is not None and not isinstance(embeddings, Embeddings):
+        if embeddings is not None and not isinstance(embeddings, WordVectors):
             raise TypeError(f"the {side} embeddings must be an Embeddings; see Embeddings.load")
         rest = iter(sentences)
         head = list(islice(rest, 1))
@@ -59,7 +72,7 @@ class SentenceReader:
         self._side, self._done = side, 0
         self._lookup = None
         if embeddings is not None and not (head and getattr(head[0], "ndim", 0) == 2):
-            self._lookup = embeddings.vectors, embeddings._token_loop(stopwords)
+            self._lookup = embeddings._lookup(stopwords)
         elif stopwords is not None:
             raise ValueError(f"stop words cannot be removed from {side}s that are given as vectors")
 
@@ -70,10 +83,7 @@ class SentenceReader:
     def read(self, count: int) -> Sentences:
         batch, first = list(islice(self._sentences, count)), self._done
         self._done += len(batch)
-        if self._lookup is None:
-            return self._from_vectors(batch, first)
-        table, loop = self._lookup
-        return Sentences(table, *loop.encode(batch, first))
+        return (self._lookup or self._from_vectors)(batch, first)
 
     def _from_vectors(self, batch: list[Sentence], first: int) -> Sentences:
         clouds: list[NDArray[Any]] = []
@@ -100,6 +110,12 @@ class SentenceReader:
             index = first + int(np.searchsorted(offsets, finite.argmin(), side="right")) - 1
             raise ValueError(f"{self._side} {index} holds a value that is not finite")
         return Sentences(table, np.arange(len(table)), offsets)
+
+
+def as_table(vectors: NDArray[Any]) -> Table:
+    """Real numbers in one of the core's two precisions."""
+    wide = vectors.dtype.kind == "f" and vectors.dtype.itemsize > 4
+    return np.ascontiguousarray(vectors, np.float64 if wide else np.float32)
 
 
 def _offsets(sizes: NDArray[np.int64]) -> NDArray[np.int64]:

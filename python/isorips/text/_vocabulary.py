@@ -33,6 +33,11 @@ class Vocabulary:
         self.exact = {normalize("NFC", words[row]): row for row in rows}
         self.folded = {fold(words[row]): row for row in rows}
 
+    def find(self, word: str) -> int:
+        """The row of a word as written, or else without case, or else UNKNOWN."""
+        row = self.exact.get(word)
+        return self.folded.get(fold(word), UNKNOWN) if row is None else row
+
     @cached_property
     def longest_from(self) -> dict[str, int]:
         """The length of the longest word that starts with each letter of an unspaced script."""
@@ -60,8 +65,7 @@ class Resolver:
     def _find(self, word: str) -> int:
         if self._stopwords and fold(word) in self._stopwords:
             return _STOP_WORD
-        row = self._vocabulary.exact.get(word)
-        return self._vocabulary.folded.get(fold(word), UNKNOWN) if row is None else row
+        return self._vocabulary.find(word)
 
     def _parts(self, token: str) -> Iterator[int]:
         """The parts of a compound. A clitic keeps its apostrophe if it is known that way."""
