@@ -10,8 +10,9 @@ import text_oracles
 from isorips.text import Combination, Coverage, Embeddings, _scoring, score_pairs
 from isorips.text._interpolation import zoom_matrix
 from isorips.text._methods import METHODS
-from isorips.text._pair_files import PairFile, read_stopwords
+from isorips.text._pair_files import PairFile
 from isorips.text._statistics import Moments
+from isorips.text._stopwords import read_stopwords
 
 WORDS = [f"w{i}" for i in range(40)]
 
@@ -143,7 +144,7 @@ def test_the_limit_on_words(spaces):
         ([b"w1"], {}, TypeError, "sentence 0 must be a string"),
         ([np.array([[np.inf]])], {}, ValueError, "source 0 holds a value that is not finite"),
         (["w1"], {"methods": ["opd3"]}, ValueError, "unknown method 'opd3'"),
-        (["w1"], {"stopwords": ["the", "der"]}, TypeError, "list of words"),
+        (["w1"], {"stopwords": ["the", "der"]}, ValueError, "list of words"),
         (["w1"], {"stopwords": ["a", "b", "c"]}, TypeError, "must be a pair"),
     ],
 )

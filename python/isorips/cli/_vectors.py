@@ -57,6 +57,6 @@ def load_vectors(options: dict[str, Any]) -> tuple[Embeddings, Embeddings]:
 
 
 def load_stopwords(options: dict[str, Any]) -> list[frozenset[str] | None]:
-    from isorips.text._pair_files import read_stopwords
+    from isorips.text._stopwords import read_stopwords
 
     return [read_stopwords(path) if path else None for path in sides(options, "stopwords")]

@@ -29,9 +29,9 @@ def _read(
     sentence: str | Words, embeddings: Embeddings, stopwords: Words | None, metric: Metric
 ) -> tuple[list[str], Floats]:
     """The words that scoring uses, and the distances between them."""
-    rows, _, _ = embeddings._token_loop(stopwords).encode([sentence])
-    matrix = distance_matrices([embeddings.vectors[rows]], metric=metric)[0]
-    return [embeddings.words[row] for row in rows], matrix
+    words, found = embeddings._read(sentence, stopwords)
+    matrix = distance_matrices([found.table[found.rows]], metric=metric)[0]
+    return words, matrix
 
 
 def sentence_matrices(

@@ -127,10 +127,3 @@ def _until_full(rows: Iterator[Row]) -> Iterator[Row]:
         characters += sum(map(len, row[1]))
         if characters > _BATCH_CHARACTERS:
             return
-
-
-def read_stopwords(path: FilePath, encoding: str = "utf-8") -> frozenset[str]:
-    """Words parted by line ends, spaces, commas or semicolons. "#" and "|" start comments."""
-    lines = (line.partition("#")[0].partition("|")[0] for line in read_lines(path, encoding))
-    separators = str.maketrans(',;"', "   ")
-    return frozenset(word for line in lines for word in line.translate(separators).split())

@@ -12,6 +12,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from isorips.text._stopwords import Stopwords, stopword_set
+
 Table = NDArray[np.floating[Any]]
 Sentence = str | Iterable[str] | ArrayLike | None
 
@@ -59,7 +61,7 @@ class SentenceReader:
         self,
         sentences: Iterable[Sentence],
         embeddings: WordVectors | None,
-        stopwords: Iterable[str] | None,
+        stopwords: Stopwords,
         side: str,
     ) -> None:
         if isinstance(sentences, str | bytes | PathLike | Mapping) or hasattr(sentences, "columns"):
@@ -72,7 +74,9 @@ class SentenceReader:
         self._side, self._done = side, 0
         self._lookup = None
         if embeddings is not None and not (head and getattr(head[0], "ndim", 0) == 2):
-            self._lookup = embeddings._lookup(stopwords)
+            self._lookup = embeddings._lookup(
+                None if stopwords is None else stopword_set(stopwords)
+            )
         elif stopwords is not None:
             raise ValueError(f"stop words cannot be removed from {side}s that are given as vectors")
 

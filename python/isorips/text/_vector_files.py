@@ -13,6 +13,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from isorips._files import FilePath, line_blocks
+from isorips.text._array_files import MAGIC
+from isorips.text._contents import Contents
 from isorips.text._numbers import parse_rows
 
 _FIELD = re.compile(r"[^ \t]+")
@@ -21,12 +23,24 @@ _NUMBER = re.compile(r"[-+]?((\d+(\.\d*)?|\.\d+)(e[-+]?\d+)?|nan|inf(inity)?)", 
 _LARGEST = float(np.finfo(np.float32).max)
 
 
+def is_mapped(path: FilePath) -> bool:
+    if not Path(path).is_file():
+        return False
+    with open(path, "rb") as file:
+        return file.read(len(MAGIC)) == MAGIC
+
+
 def read_vectors(
-    path: FilePath, limit: int | None, encoding: str
-) -> tuple[list[str], NDArray[Any]]:
+    path: FilePath,
+    limit: int | None,
+    encoding: str,
+    errors: str,
+    sentencepiece: FilePath | None,
+    threads: int,
+) -> Contents:
     if Path(path).suffix.lower() == ".npz":
-        return _read_npz(path, limit)
-    return _read_text(path, limit, encoding)
+        return Contents(*_read_npz(path, limit))
+    return Contents(*_read_text(path, limit, encoding))
 
 
 def _read_npz(path: FilePath, limit: int | None) -> tuple[list[str], NDArray[Any]]:

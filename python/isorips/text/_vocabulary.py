@@ -3,10 +3,16 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property
-from unicodedata import category, normalize
+from itertools import compress, filterfalse
+from typing import Any
+from unicodedata import category, normalize, unidata_version
 
+import numpy as np
+from numpy.typing import NDArray
+
+from isorips.text._packed_words import PackedWords, Spellings, StoredIndex
 from isorips.text._tokens import is_unspaced
 
 UNKNOWN = -1
@@ -25,31 +31,105 @@ def fold(word: str) -> str:
     return word.replace("\u2019", "'").replace("\u2010", "-").replace("i\u0307", "i")
 
 
-class Vocabulary:
-    """Rows by spelling. Where spellings coincide the earliest row, the most frequent, wins."""
+def _composed(word: str) -> str:
+    return normalize("NFC", word)
 
-    def __init__(self, words: Sequence[str], rows: Sequence[int]) -> None:
-        rows = rows[::-1]
-        self.exact = {normalize("NFC", words[row]): row for row in rows}
-        self.folded = {fold(words[row]): row for row in rows}
+
+_KEYS = {"exact": _composed, "folded": fold}
+# A stored index holds only under the rules that made it. Count up when `fold` changes.
+_RULES = f"1, Unicode {unidata_version}"
+
+
+class Vocabulary:
+    """Rows by spelling. Where spellings coincide the earliest, the most frequent, wins.
+
+    `spellings[i]` means `rows[i]`, or nothing if that is not one of the table's `size` rows.
+    The rows' own words come first, and aliases follow. Nothing is built until it is asked for.
+    """
+
+    def __init__(self, spellings: Spellings, rows: NDArray[np.int32], size: int) -> None:
+        self.spellings, self.rows, self.size = spellings, rows, size
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Vocabulary, (self.spellings, self.rows, self.size)
 
     def find(self, word: str) -> int:
         """The row of a word as written, or else without case, or else UNKNOWN."""
         row = self.exact.get(word)
-        return self.folded.get(fold(word), UNKNOWN) if row is None else row
+        if row is None:
+            row = self.folded.get(fold(word))
+        return UNKNOWN if row is None else row
+
+    @cached_property
+    def exact(self) -> dict[str, int] | StoredIndex:
+        return self._dictionary(_composed)
+
+    @cached_property
+    def folded(self) -> dict[str, int] | StoredIndex:
+        return self._dictionary(fold)
 
     @cached_property
     def longest_from(self) -> dict[str, int]:
         """The length of the longest word that starts with each letter of an unspaced script."""
-        words = sorted(filter(is_unspaced, self.folded), key=len)
+        keys = map(fold, filterfalse(str.isascii, self._entries()[0]))
+        words = sorted(filter(is_unspaced, keys), key=len)
         return {word[0]: min(len(word), _LONGEST_UNSPACED) for word in words}
+
+    def aliases(self) -> dict[str, int]:
+        """The spellings, other than its own word, that mean a row."""
+        places = np.flatnonzero(self._usable() & (self.rows != np.arange(len(self.rows))))
+        return {self.spellings[place]: int(self.rows[place]) for place in places.tolist()}
+
+    def stored(self) -> tuple[dict[str, Any], dict[str, NDArray[Any]]]:
+        """The settings and arrays from which `restored` answers with nothing to build."""
+        kept = self._usable()
+        kept[: self.size] = True
+        spellings = list(compress(self.spellings[:], kept.tolist()))
+        packed = PackedWords.of(spellings)
+        arrays: dict[str, NDArray[Any]] = {"letters": packed.letters, "starts": packed.starts}
+        arrays["rows"] = self.rows[kept]
+        arrays |= {name: StoredIndex.build(map(key, spellings)) for name, key in _KEYS.items()}
+        return {"rules": _RULES, "longest": self.longest_from}, arrays
+
+    @classmethod
+    def restored(
+        cls, settings: dict[str, Any], arrays: dict[str, NDArray[Any]], size: int
+    ) -> Vocabulary:
+        spellings = PackedWords(arrays["letters"], arrays["starts"])
+        if not size <= len(spellings) == len(arrays["rows"]):
+            raise ValueError("its words and rows differ in number")
+        self = cls(spellings, arrays["rows"], size)
+        if settings["rules"] == _RULES:
+            self.longest_from = settings["longest"]
+            for name, key in _KEYS.items():
+                setattr(self, name, StoredIndex(arrays[name], key, spellings, self.rows, size))
+        return self
+
+    def _usable(self) -> NDArray[np.bool_]:
+        return (self.rows >= 0) & (self.rows < self.size)
+
+    def _entries(self) -> tuple[list[str], list[int]]:
+        usable = self._usable()
+        return list(compress(self.spellings[:], usable.tolist())), self.rows[usable].tolist()
+
+    def _dictionary(self, key: Callable[[str], str]) -> dict[str, int]:
+        spellings, rows = self._entries()
+        return dict(zip(map(key, reversed(spellings)), reversed(rows), strict=True))
 
 
 class Resolver:
-    """The rules of look-up, for one vocabulary and one list of stop words."""
+    """The rules of look-up, for one vocabulary and one list of stop words.
 
-    def __init__(self, vocabulary: Vocabulary, stopwords: frozenset[str]) -> None:
-        self._vocabulary = vocabulary
+    `build` is the last resort for a word or part that is unknown. It returns a row or UNKNOWN.
+    """
+
+    def __init__(
+        self,
+        vocabulary: Vocabulary,
+        stopwords: frozenset[str],
+        build: Callable[[str], int] | None = None,
+    ) -> None:
+        self._vocabulary, self._build = vocabulary, build
         self._stopwords = frozenset(map(fold, stopwords))
 
     def resolve(self, token: str, given: bool) -> Sequence[int]:
@@ -60,7 +140,10 @@ class Resolver:
                 return [row for row in self._segments(fold(token)) if row != _STOP_WORD]
             if not token.isalnum():
                 return [row for row in self._parts(token) if row != _STOP_WORD]
-        return () if row == _STOP_WORD else (row,)
+        return () if row == _STOP_WORD else (self._or_built(row, token),)
+
+    def _or_built(self, row: int, word: str) -> int:
+        return self._build(word) if row == UNKNOWN and self._build else row
 
     def _find(self, word: str) -> int:
         if self._stopwords and fold(word) in self._stopwords:
@@ -72,9 +155,10 @@ class Resolver:
         for part in _PART.findall(token.replace("\u2019", "'")):
             row = self._find(part)
             if row != UNKNOWN or "'" not in part:
-                yield row
+                yield self._or_built(row, part)
             elif part[-3:].lower() == "n't":  # "don" and "won" are other words
-                yield from (self._find(part[:-3]), self._find(part[-3:]))
+                for piece in part[:-3], part[-3:]:
+                    yield self._or_built(self._find(piece), piece)
             else:
                 pieces = part.split("'")
                 for i, piece in enumerate(pieces):
@@ -82,7 +166,7 @@ class Resolver:
                     # Before an ending such as 's, the apostrophe is not the first piece's.
                     if row == UNKNOWN or (i == 0 and self._find(f"'{pieces[1]}") != UNKNOWN):
                         row = self._find(piece)
-                    yield row
+                    yield self._or_built(row, piece)
 
     def _segments(self, run: str) -> Iterator[int]:
         """The longest known word at each point, never parting a letter from its marks."""
@@ -95,5 +179,5 @@ class Resolver:
                     break
             else:
                 row, end = UNKNOWN, next(i for i in range(start + 1, len(run) + 1) if i in ends)
-            yield row
+            yield self._or_built(row, run[start:end])
             start = end

@@ -1,0 +1,49 @@
+"""Whole-table arithmetic, a block at a time. Zero rows take no part, and stay zero."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from typing import TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
+
+from isorips._running import thread_count
+from isorips.text import _numbers
+from isorips.text._sentences import Table
+
+Result = TypeVar("Result")
+
+_BLOCK = 1 << 20  # numbers in a block; it is fixed, so that sums do not depend on the threads
+
+
+def by_blocks(work: Callable[[slice], Result], table: Table, threads: int) -> list[Result]:
+    """The results of a function for each block of a table's rows, in order."""
+    step = max(_BLOCK // table.shape[1], 1)
+    blocks = [slice(start, start + step) for start in range(0, len(table), step)]
+    if threads == 1 or len(blocks) < 2:
+        return list(map(work, blocks))
+    with ThreadPoolExecutor(threads) as pool:
+        return list(pool.map(work, blocks))
+
+
+def survey(vectors: Table, threads: int) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
+    """Each row's length, NaN where it is not finite, and the mean of the rows at unit length."""
+    lengths = np.empty(len(vectors))
+    sums = by_blocks(lambda rows: _numbers.survey(vectors[rows], lengths[rows]), vectors, threads)
+    return lengths, np.sum(sums, axis=0) / max(np.count_nonzero(lengths), 1)
+
+
+def centre(vectors: Table, mean: NDArray[np.float64], threads: int = 1) -> NDArray[np.bool_]:
+    """Unit length, less the mean, and unit length again, in place. Says which rows are not zero."""
+    filled = np.empty(len(vectors), np.uint8)
+    by_blocks(lambda rows: _numbers.centre(vectors[rows], mean, filled[rows]), vectors, threads)
+    return filled.view(np.bool_)
+
+
+def mapped(vectors: Table, matrix: Table) -> Table:
+    """Each row multiplied by a matrix and scaled to unit length."""
+    product: Table = vectors @ matrix.astype(vectors.dtype)
+    centre(product, np.zeros(product.shape[1]), thread_count(None))
+    return product

@@ -1,0 +1,52 @@
+"""Stop words from a list, a file or the name of a language."""
+
+from __future__ import annotations
+
+import os
+import re
+from collections.abc import Iterable
+
+from isorips._files import FilePath, read_lines
+
+Stopwords = Iterable[str] | FilePath | None
+
+# The lists of stopwords-iso go by ISO 639-1 code alone.
+_NAMES = """
+af afrikaans ar arabic bg bulgarian bn bengali br breton ca catalan cs czech da danish de german
+el greek en english eo esperanto es spanish et estonian eu basque fa persian fa farsi fi finnish
+fr french ga irish gl galician gu gujarati ha hausa he hebrew hi hindi hr croatian hu hungarian
+hy armenian id indonesian it italian ja japanese ko korean ku kurdish la latin lt lithuanian
+lv latvian mr marathi ms malay nl dutch no norwegian no nb pl polish pt portuguese ro romanian
+ru russian sk slovak sl slovenian sl slovene so somali st sotho sv swedish sw swahili th thai
+tl tagalog tr turkish uk ukrainian ur urdu vi vietnamese yo yoruba zh chinese zu zulu
+"""
+_CODES = {name: code for code, name in re.findall(r"(\w+) (\w+)", _NAMES)}
+_WITH_REGION = re.compile(r"([a-z]{2})[-_](?:[a-z]{2}|hans|hant)")
+
+
+def stopword_set(stopwords: Stopwords) -> frozenset[str]:
+    """The words meant. A string is a file if there is one of that name, and else a language."""
+    if not isinstance(stopwords, str | os.PathLike):
+        return frozenset(word.strip() for word in (() if stopwords is None else stopwords))
+    if not isinstance(stopwords, str) or (
+        os.path.exists(stopwords) and not os.path.isdir(stopwords)
+    ):
+        return read_stopwords(stopwords)
+    import stopwordsiso
+
+    name = stopwords.strip().lower()
+    name = regional[1] if (regional := _WITH_REGION.fullmatch(name)) else name
+    code = _CODES.get(name) or name
+    if not stopwordsiso.has_lang(code):
+        raise ValueError(
+            "stop words must be a list of words, a file or a language, and "
+            f"{stopwords!r} is neither a file nor one of {', '.join(sorted(stopwordsiso.langs()))}"
+        )
+    return stopword_set(stopwordsiso.stopwords(code))
+
+
+def read_stopwords(path: FilePath, encoding: str = "utf-8") -> frozenset[str]:
+    """Words parted by line ends, spaces, commas or semicolons. "#" and "|" start comments."""
+    lines = (line.partition("#")[0].partition("|")[0] for line in read_lines(path, encoding))
+    separators = str.maketrans(',;"', "   ")
+    return frozenset(word for line in lines for word in line.translate(separators).split())
