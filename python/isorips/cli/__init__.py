@@ -6,6 +6,7 @@ import click
 
 from isorips.cli._common import ReportingGroup
 from isorips.cli.barcode import barcode
+from isorips.cli.convert import convert
 from isorips.cli.score import score
 
 __all__ = ["main"]
@@ -18,4 +19,5 @@ def main() -> None:
 
 
 main.add_command(barcode)
+main.add_command(convert)
 main.add_command(score)

@@ -7,12 +7,22 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 import click
 
-from isorips.cli._common import INPUT
+from isorips.cli._common import check_encoding
 
 if TYPE_CHECKING:
     from isorips.text import Embeddings
 
 Command = TypeVar("Command", bound=Callable[..., Any])
+
+
+class _Vectors(click.Path):
+    """A file or folder that exists, standard input, or spacy:PACKAGE."""
+
+    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Any:
+        return value if str(value).startswith("spacy:") else super().convert(value, param, ctx)
+
+
+VECTORS = _Vectors(exists=True, allow_dash=True)
 
 
 def stacked(*options: Callable[[Command], Command]) -> Callable[[Command], Command]:
@@ -27,14 +37,30 @@ def stacked(*options: Callable[[Command], Command]) -> Callable[[Command], Comma
 
 
 vector_options = stacked(
-    click.option("--source-vectors", type=INPUT, help="word2vec or GloVe text, or .npz."),
-    click.option("--target-vectors", type=INPUT, help="The same, for the target language."),
+    click.option(
+        "--source-vectors",
+        type=VECTORS,
+        help="word2vec, GloVe, fastText, BPEmb, .npz, .isovec, or a spaCy folder or spacy:PACKAGE.",
+    ),
+    click.option("--target-vectors", type=VECTORS, help="The same, for the target language."),
     click.option("--vector-limit", type=click.IntRange(1), help="Read only so many a file."),
+    click.option(
+        "--vector-encoding",
+        default="utf-8",
+        callback=check_encoding,
+        help="The encoding of the vectors' words.",
+    ),
     click.option("--normalize/--no-normalize", default=True, help="Scale and centre the vectors."),
 )
 stopword_options = stacked(
-    click.option("--source-stopwords", type=INPUT, help="Words to leave out, one a line."),
-    click.option("--target-stopwords", type=INPUT, help="The same, for the target language."),
+    click.option(
+        "--source-stopwords",
+        metavar="FILE|LANGUAGE",
+        help="Words to leave out: a file of them, or a language such as de or German.",
+    ),
+    click.option(
+        "--target-stopwords", metavar="FILE|LANGUAGE", help="The same, for the target language."
+    ),
 )
 
 
@@ -50,13 +76,19 @@ def load_vectors(options: dict[str, Any]) -> tuple[Embeddings, Embeddings]:
     if not all(paths):
         raise click.UsageError("give --source-vectors and --target-vectors")
     loaded = {
-        path: Embeddings.load(path, options["normalize"], limit=options["vector_limit"])
+        path: Embeddings.load(
+            path,
+            options["normalize"],
+            limit=options["vector_limit"],
+            encoding=options.get("vector_encoding", "utf-8"),
+            n_jobs=options.get("jobs"),
+        )
         for path in dict.fromkeys(paths)
     }
     return loaded[paths[0]], loaded[paths[1]]
 
 
 def load_stopwords(options: dict[str, Any]) -> list[frozenset[str] | None]:
-    from isorips.text._stopwords import read_stopwords
+    from isorips.text._stopwords import stopword_set
 
-    return [read_stopwords(path) if path else None for path in sides(options, "stopwords")]
+    return [stopword_set(name) if name else None for name in sides(options, "stopwords")]

@@ -16,12 +16,13 @@ from numpy.typing import ArrayLike, NDArray
 
 from isorips._files import FilePath, atomic_binary_writer
 from isorips._running import thread_count
+from isorips.text import _vector_libraries
 from isorips.text._array_files import ArrayFile, Stamp, map_arrays, stamp, write_arrays
-from isorips.text._contents import Contents
+from isorips.text._contents import Contents, Request
 from isorips.text._normalization import centre, mapped, survey
 from isorips.text._sentences import Lookup, Sentences, Table, WordVectors, as_table
 from isorips.text._stopwords import Stopwords, stopword_set
-from isorips.text._subwords import NewWords, Pieces, Subwords
+from isorips.text._subwords import WORD_START, NewWords, Pieces, Subwords
 from isorips.text._tokens import TokenLoop
 from isorips.text._vector_files import is_mapped, read_vectors
 from isorips.text._vector_writers import format_for, write_npz, write_word2vec
@@ -74,7 +75,8 @@ class Embeddings(WordVectors):
 
         Args:
             path: word2vec text or binary, GloVe, CSV or a fastText model, each perhaps gzipped;
-                an .npz of `words` and `vectors`; a file from `save`; or a spaCy folder.
+                an .npz of `words` and `vectors`; a file from `save`; a spaCy folder; or
+                "spacy:NAME" for an installed spaCy package.
             normalize: As for the constructor. A mapped file is never normalised twice.
             limit: Keep only so many rows from the top.
             encoding, errors: How words are decoded, as for `bytes.decode`.
@@ -94,11 +96,35 @@ class Embeddings(WordVectors):
                 )
                 self._adopt(contents, True, threads)
             return self
-        contents = read_vectors(path, limit, encoding, errors, sentencepiece, threads)
+        contents = read_vectors(Request(path, limit, encoding, errors, threads), sentencepiece)
         try:
             return cls._of(contents, normalize, threads)
         except ValueError as error:
             raise ValueError(f"{path}: {error}") from None
+
+    @classmethod
+    def from_gensim(
+        cls, keyed_vectors: Any, normalize: bool = True, *, limit: int | None = None
+    ) -> Embeddings:
+        """A copy of gensim's `KeyedVectors`, or of a model's, with fastText's subwords if any."""
+        _check_limit(limit)
+        return cls._of(_vector_libraries.of_gensim(keyed_vectors, limit), normalize)
+
+    @classmethod
+    def from_spacy(
+        cls, vocab: Any, normalize: bool = True, *, limit: int | None = None
+    ) -> Embeddings:
+        """A copy of the vectors of a spaCy `Vocab` or pipeline. Words that share a row still do."""
+        _check_limit(limit)
+        return cls._of(_vector_libraries.of_spacy(vocab, limit), normalize)
+
+    @classmethod
+    def from_fasttext(
+        cls, model: Any, normalize: bool = True, *, limit: int | None = None
+    ) -> Embeddings:
+        """A copy of the vectors and subwords of a model from the `fasttext` package."""
+        _check_limit(limit)
+        return cls._of(_vector_libraries.of_fasttext(model, limit), normalize)
 
     def save(self, path: FilePath, format: str | None = None) -> None:
         """Writes the vectors as they are now. The file appears only once it is complete.
@@ -256,7 +282,7 @@ class Embeddings(WordVectors):
             numbers = former[found.rows]
         spellings, size = self._vocabulary.spellings, len(self)
         words = [spellings[n] if n < size else new.words[n - size] for n in numbers.tolist()]
-        return [word.lstrip("\u2581") for word in words] if self._has_pieces else words, found
+        return [word.lstrip(WORD_START) for word in words] if self._has_pieces else words, found
 
     def _token_loop(self, stopwords: frozenset[str]) -> tuple[TokenLoop, NewWords]:
         found = self._loops.get(stopwords)

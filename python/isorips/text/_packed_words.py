@@ -23,8 +23,8 @@ class PackedWords:
         self.letters, self.starts = letters, starts
 
     @classmethod
-    def of(cls, words: Iterable[str]) -> PackedWords:
-        encoded = list(map(utf8, words))
+    def of(cls, words: Iterable[bytes]) -> PackedWords:
+        encoded = list(words)
         starts = np.zeros(len(encoded) + 1, np.int64)
         np.cumsum(np.fromiter(map(len, encoded), np.int64, len(encoded)) + 1, out=starts[1:])
         return cls(np.frombuffer(b"\0".join([*encoded, b""]), np.uint8), starts)

@@ -28,9 +28,8 @@ def stopword_set(stopwords: Stopwords) -> frozenset[str]:
     """The words meant. A string is a file if there is one of that name, and else a language."""
     if not isinstance(stopwords, str | os.PathLike):
         return frozenset(word.strip() for word in (() if stopwords is None else stopwords))
-    if not isinstance(stopwords, str) or (
-        os.path.exists(stopwords) and not os.path.isdir(stopwords)
-    ):
+    is_file = stopwords == "-" or (os.path.exists(stopwords) and not os.path.isdir(stopwords))
+    if is_file or not isinstance(stopwords, str):
         return read_stopwords(stopwords)
     import stopwordsiso
 

@@ -21,6 +21,7 @@ from isorips.text._vocabulary import UNKNOWN
 
 Parts = tuple[NDArray[np.int32], NDArray[np.int64]]  # rows end to end, and each word's offset
 
+WORD_START = "\u2581"  # what SentencePiece puts before the first piece of a word
 MAX_NGRAM = 64  # characters
 _LONGEST_WORD = 200  # characters; a longer token is no word, and its n-grams would be costly
 _BLOCK = 1 << 14  # words built at a time
@@ -40,7 +41,7 @@ class Ngrams:
             raise ValueError(f"n-grams must have at most {MAX_NGRAM} characters, not {self}")
 
     def split(self, words: list[str]) -> Parts:
-        return self.split_packed(PackedWords.of(words))
+        return self.split_packed(PackedWords.of(map(utf8, words)))
 
     def split_packed(self, words: PackedWords) -> Parts:
         return _numbers.hash_ngrams(

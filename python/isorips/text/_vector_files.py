@@ -1,126 +1,78 @@
-"""Readers of word vector files. Each returns the words and a table that the caller owns."""
+"""Tells what kind of vectors a path holds, by content, and hands it to that format's reader."""
 
 from __future__ import annotations
 
+import os
 import re
-import zipfile
-import zlib
-from itertools import chain
+import warnings
+from dataclasses import replace
 from pathlib import Path
-from typing import Any
 
-import numpy as np
-from numpy.typing import NDArray
-
-from isorips._files import FilePath, line_blocks
+from isorips._files import FilePath
 from isorips.text._array_files import MAGIC
-from isorips.text._contents import Contents
-from isorips.text._numbers import parse_rows
+from isorips.text._binary_vectors import is_word2vec_binary, read_npz, read_word2vec_binary
+from isorips.text._byte_source import open_source
+from isorips.text._contents import Contents, Request
+from isorips.text._fasttext_files import is_fasttext, read_fasttext
+from isorips.text._subwords import WORD_START
+from isorips.text._text_vectors import read_text
+from isorips.text._vector_libraries import SPACY_PREFIX, read_spacy, with_pieces
 
-_FIELD = re.compile(r"[^ \t]+")
-_HEADER = re.compile(r"[ \t]*(\d{1,18})[ \t]+(\d{1,18})[ \t]*", re.ASCII)
-_NUMBER = re.compile(r"[-+]?((\d+(\.\d*)?|\.\d+)(e[-+]?\d+)?|nan|inf(inity)?)", re.ASCII | re.I)
-_LARGEST = float(np.finfo(np.float32).max)
+_OPENING = 1 << 14  # bytes by which a format is told
+_BPEMB_NAME = re.compile(r"(.+)\.d\d+\.w2v\.(bin|txt)(\.gz)?")
+_UNREADABLE = {
+    rb"\x80[\x02-\x05]": "a pickle, and opening one can run any code; if you trust it, load it "
+    "with gensim and pass it to Embeddings.from_gensim",
+    re.escape(MAGIC): "in the mapped format, which must be a plain file, not gzipped or piped",
+    rb"BZh\d1AY|\xfd7zXZ\0|\x28\xb5\x2f\xfd|.{257}ustar[\0 ]": "an archive; unpack it first",
+    rb"\x93NUMPY": "an array without words; save 'words' and 'vectors' in one .npz",
+    rb"\n.\n\x05<unk>": "a SentencePiece model; name the file of vectors that goes with it",
+}
 
 
 def is_mapped(path: FilePath) -> bool:
-    if not Path(path).is_file():
+    if path == "-" or not os.path.isfile(path):
         return False
     with open(path, "rb") as file:
         return file.read(len(MAGIC)) == MAGIC
 
 
-def read_vectors(
-    path: FilePath,
-    limit: int | None,
-    encoding: str,
-    errors: str,
-    sentencepiece: FilePath | None,
-    threads: int,
-) -> Contents:
+def read_vectors(request: Request, sentencepiece: FilePath | None) -> Contents:
+    """Any format but the mapped one."""
+    path = Path(request.path)
+    if sentencepiece is None and (name := _BPEMB_NAME.fullmatch(path.name)):
+        beside = path.with_name(f"{name[1]}.model")
+        sentencepiece = beside if beside.is_file() else None
+    if sentencepiece is not None:
+        return with_pieces(_read(replace(request, limit=None)), sentencepiece, request.limit)
+    contents = _read(request)
+    if sum(word.startswith(WORD_START) for word in contents.words[:100]) >= 10:
+        warnings.warn(
+            f"{path} holds pieces of words, and few words will be found without their "
+            "SentencePiece model; name it, or keep it beside them under BPEmb's names",
+            stacklevel=3,
+        )
+    return contents
+
+
+def _read(request: Request) -> Contents:
+    path = request.path
+    names_package = os.fspath(path).startswith(SPACY_PREFIX) and not os.path.exists(path)
+    if names_package or os.path.isdir(path):
+        return read_spacy(path, request.limit)
     if Path(path).suffix.lower() == ".npz":
-        return Contents(*_read_npz(path, limit))
-    return Contents(*_read_text(path, limit, encoding))
-
-
-def _read_npz(path: FilePath, limit: int | None) -> tuple[list[str], NDArray[Any]]:
-    with open(path, "rb") as file:
-        try:
-            with np.lib.npyio.NpzFile(file, allow_pickle=False) as archive:
-                words, vectors = archive["words"], archive["vectors"]
-        except (KeyError, ValueError, EOFError, zipfile.BadZipFile, zlib.error) as error:
-            raise ValueError(
-                f"{path}: expected an archive of the plain arrays 'words' and 'vectors' ({error})"
-            ) from None
-    if words.dtype.kind != "U" or words.ndim != 1 or vectors.shape[:1] != words.shape:
-        raise ValueError(f"{path}: 'words' must hold one string for each row of 'vectors'")
-    return words[:limit].tolist(), vectors if limit is None else vectors[:limit].copy()
-
-
-def _read_text(path: FilePath, limit: int | None, encoding: str) -> tuple[list[str], NDArray[Any]]:
-    """word2vec text, or GloVe's form of it, which has no header."""
-    blocks = line_blocks(path, encoding)
-    opening = next(blocks, [])
-    first = next((i for i, line in enumerate(opening) if _FIELD.search(line)), None)
-    if first is None:
-        raise ValueError(f"{path}: no word vectors in the file")
-    header = _HEADER.fullmatch(opening[first])
-    width = int(header[2]) if header else len(_trailing_numbers(opening[first]))
-    if width == 0:
-        raise ValueError(
-            f"{path}, line {first + 1}: expected 'rows columns', or a word and its numbers"
-        )
-    done = first + bool(header)
-    words: list[str] = []
-    table = np.empty(0, np.float32)
-    for block in chain([opening[done:]], blocks):
-        numbers = [n for n, line in enumerate(block, done + 1) if _FIELD.search(line)]
-        numbers = numbers[: None if limit is None else limit - len(words)]
-        lines = [block[n - done - 1] for n in numbers]
-        done += len(block)
-        # The header is trusted with no more memory than the text at hand could fill.
-        for number, line in zip(numbers, lines, strict=True):
-            if len(line) < 2 * width:
-                _unusual_row(line, width, f"{path}, line {number}")
-        rows = np.empty((len(lines), width), np.float32)
-        for i, word in enumerate(parse_rows(lines, rows)):
-            if word is None:
-                word, rows[i] = _unusual_row(lines[i], width, f"{path}, line {numbers[i]}")
-            words.append(word)
-        end = len(words) * width
-        if end > len(table):
-            table.resize(end + end // 8, refcheck=False)  # realloc moves pages, not their bytes
-        table[end - rows.size : end] = rows.ravel()
-        if len(words) == limit:
-            break
-    if header and len(words) not in (limit, int(header[1])):
-        raise ValueError(
-            f"{path}, line 1: the header says {header[1]} rows, but the file has {len(words)}"
-        )
-    table.resize((len(words), width), refcheck=False)
-    return words, table
-
-
-def _trailing_numbers(line: str) -> list[re.Match[str]]:
-    """The fields that end a line and read as numbers. A field that opens it is the word."""
-    fields = list(_FIELD.finditer(line))
-    start = len(fields)
-    while start and fields[start - 1].start() and _NUMBER.fullmatch(fields[start - 1][0]):
-        start -= 1
-    return fields[start:]
-
-
-def _unusual_row(line: str, width: int, where: str) -> tuple[str, list[float]]:
-    """A row that the fast path declined: its word holds spaces, or it is wrong."""
-    fields = _trailing_numbers(line)
-    if len(fields) > width:  # a word such as "route 66" is sure only when a tab ends it
-        start = fields[-width].start()
-        if line.find("\t") == start - 1:
-            fields = fields[-width:]
-    if len(fields) != width:
-        raise ValueError(f"{where}: expected a word and {width} numbers, found {len(fields)}")
-    values = [float(field[0]) for field in fields]
-    if not all(abs(value) <= _LARGEST for value in values):
-        raise ValueError(f"{where}: a value is not a finite 32-bit number")
-    word = line[: fields[0].start() - 1]
-    return word.strip(" \t") or word, values
+        return read_npz(request)
+    with open_source(path) as source:
+        opening = source.peek(_OPENING)
+        if opening.startswith(b"PK\3\4"):
+            if not os.path.isfile(path):
+                raise ValueError(f"{path}: an archive must be a file, not a pipe")
+            return read_npz(request)
+        if is_fasttext(opening):
+            return read_fasttext(source, request)
+        if is_word2vec_binary(opening):
+            return read_word2vec_binary(source, request)
+        for signature, kind in _UNREADABLE.items():
+            if re.match(signature, opening, re.DOTALL):
+                raise ValueError(f"{path}: the file is {kind}")
+        return read_text(source, request)

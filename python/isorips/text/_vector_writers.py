@@ -55,6 +55,12 @@ def unescape(word: str) -> str:
     return plain if escape(plain) == word else word
 
 
+def split_words(text: str, end: str) -> list[str]:
+    """The words of a text in which `end` follows each, as they were before `escape`."""
+    words = text.split(end)[:-1]
+    return list(map(unescape, words)) if ESCAPE in text else words
+
+
 def write_word2vec(file: BinaryIO, words: list[str], vectors: Table, binary: bool) -> None:
     file.write(b"%d %d\n" % vectors.shape)
     step = max(_AT_ONCE // vectors.shape[1], 1)
@@ -71,7 +77,7 @@ def _records(words: list[str], vectors: Table, binary: bool) -> list[bytes]:
             raise ValueError("a value is too large for the 32-bit numbers of word2vec binary")
         pairs = zip(words, numbers, strict=True)
         return [b"".join(b"%b %b\n" % (word.encode(), row.data) for word, row in pairs)]
-    packed = PackedWords.of(words)
+    packed = PackedWords.of(map(str.encode, words))
     return by_blocks(
         lambda rows: _numbers.format_rows(
             packed.letters, packed.starts[rows.start :], vectors[rows]

@@ -12,7 +12,7 @@ from unicodedata import category, normalize, unidata_version
 import numpy as np
 from numpy.typing import NDArray
 
-from isorips.text._packed_words import PackedWords, Spellings, StoredIndex
+from isorips.text._packed_words import PackedWords, Spellings, StoredIndex, utf8
 from isorips.text._tokens import is_unspaced
 
 UNKNOWN = -1
@@ -85,7 +85,7 @@ class Vocabulary:
         kept = self._usable()
         kept[: self.size] = True
         spellings = list(compress(self.spellings[:], kept.tolist()))
-        packed = PackedWords.of(spellings)
+        packed = PackedWords.of(map(utf8, spellings))
         arrays: dict[str, NDArray[Any]] = {"letters": packed.letters, "starts": packed.starts}
         arrays["rows"] = self.rows[kept]
         arrays |= {name: StoredIndex.build(map(key, spellings)) for name, key in _KEYS.items()}

@@ -1,0 +1,67 @@
+"""`isorips convert`: word vectors from one format to another."""
+
+from __future__ import annotations
+
+import click
+
+from isorips.cli._common import INPUT, check_encoding, protect_inputs
+from isorips.cli._vectors import VECTORS
+
+
+@click.command()
+@click.argument("source", metavar="IN", type=VECTORS)
+@click.argument("output", metavar="OUT", type=click.Path(dir_okay=False, readable=False))
+@click.option(
+    "--format",
+    "kind",
+    type=click.Choice(["text", "binary", "npz", "mapped"]),
+    help="The format of OUT, whatever its name.",
+)
+@click.option(
+    "--normalize/--no-normalize",
+    default=None,
+    help="Scale and centre the vectors.  [default: only for the mapped format]",
+)
+@click.option("--limit", type=click.IntRange(1), help="Keep only so many rows from the top.")
+@click.option("--encoding", default="utf-8", callback=check_encoding, help="The encoding of IN.")
+@click.option(
+    "--errors",
+    type=click.Choice(["strict", "replace", "ignore"]),
+    default="strict",
+    help="What to do with bytes in words that do not fit the encoding.",
+)
+@click.option("--sentencepiece", type=INPUT, help="The model of BPEmb vectors, if not beside them.")
+def convert(
+    source: str,
+    output: str,
+    kind: str | None,
+    normalize: bool | None,
+    limit: int | None,
+    encoding: str,
+    errors: str,
+    sentencepiece: str | None,
+) -> None:
+    """Convert word vectors to another format.
+
+    IN is word2vec text or binary, GloVe, CSV, a fastText model, BPEmb, .npz, .isovec, a spaCy
+    folder or spacy:PACKAGE. OUT is word2vec text if named .vec or .txt, word2vec binary if .bin,
+    gzipped with a further .gz, or .npz. Named .isovec, it keeps aliases and subwords, and opens
+    at once by memory map.
+    """
+    from isorips.text import Embeddings
+    from isorips.text._vector_writers import format_for
+
+    if output == "-":
+        raise click.UsageError("OUT must be a file")
+    protect_inputs(output, [source, sentencepiece])
+    kind = format_for(output, kind)
+    vectors = Embeddings.load(
+        source,
+        kind == "mapped" if normalize is None else normalize,
+        limit=limit,
+        encoding=encoding,
+        errors=errors,
+        sentencepiece=sentencepiece,
+    )
+    vectors.save(output, kind)
+    click.echo(f"{output}: {len(vectors):,} words, {vectors.vectors.shape[1]} dimensions", err=True)

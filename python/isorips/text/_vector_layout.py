@@ -1,0 +1,240 @@
+"""How a text file of vectors is laid out, judged from its opening lines.
+
+word2vec's and GloVe's own files are the plain case. The others come from spreadsheets and data
+frames, with another separator, quotes, decimal commas, a title, column names or row numbers.
+"""
+
+from __future__ import annotations
+
+import csv
+import re
+from collections import Counter
+from dataclasses import dataclass, replace
+from itertools import takewhile
+
+from isorips._files import FilePath
+
+_SEPARATORS = " ,;|"  # a space stands for any run of spaces and tabs
+FILLER = _SEPARATORS + '\t\r"'
+COUNTS = re.compile(r'(?!\t0\t1)\s*"?(\d{1,18})"?[\s,;|]+"?(\d{1,18})[\s,;|"]*', re.ASCII)
+_FIELD = re.compile(r"[^ \t]+")
+_NUMBER = re.compile(
+    r"[-+\u2212]?((\d+(\.\d*|,\d+)?|[.,]\d+)(e[-+\u2212]?\d+)?|nan|inf(inity)?)", re.ASCII | re.I
+)
+_THOUSANDS = re.compile(r"[-+]?[1-9]\d{0,2},\d{3}")
+_WORD_COLUMNS = {"", "word", "words", "token", "tokens", "term", "key", "label", "name", "index"}
+_OVERFLOW = 2.0**128 - 2.0**103  # from here up, a double rounds to an infinite float
+_UNUSUAL_RANGE = 8  # so many values that count up by one are column numbers, whatever the word
+
+Line = tuple[int, str]
+
+
+@dataclass(frozen=True)
+class Dialect:
+    separator: str = " "
+    mark: str = "."
+    numbered: bool = False
+    """A row opens with its number."""
+    quoted: bool = False
+    """Quotation marks around a word are never part of it."""
+    raw: bool = True
+    """They always are. With neither, as in TSV, they go where a spreadsheet had to add them."""
+
+    def cells(self, line: str) -> list[str]:
+        if self.separator == " ":
+            return _FIELD.findall(line)
+        try:
+            cells = next(csv.reader([line], delimiter=self.separator, skipinitialspace=True), [])
+        except csv.Error:
+            return []
+        while cells and not cells[-1].strip():
+            cells.pop()
+        return cells
+
+    def split(self, line: str, width: int = 0) -> tuple[str | None, list[str]]:
+        """A line's word, or None if it has no single one, and the numbers that end it."""
+        if self.numbered:
+            opening = re.match(rf'"?\d*"?[{self.separator}\t]', line)
+            if not opening:
+                return None, []
+            line = line[opening.end() :]
+        if self.separator != " ":
+            word, *cells = self.cells(line) or [""]
+            numbers = _numbers_ending(cells)
+            if not line.lstrip(" ").startswith('"'):
+                word = word.strip(" ") or line.partition(self.separator)[0]
+            return word if len(numbers) == len(cells) else None, numbers
+        fields = [field for field in _FIELD.finditer(line) if field.start()]
+        numbers = _numbers_ending([field[0] for field in fields], '"' if not self.raw else "")
+        # A word such as "route 66" is sure only when a tab ends it.
+        tab = line.find("\t")
+        after_tab = sum(field.start() > tab for field in fields)
+        if 0 < after_tab < len(numbers) and width in (0, after_tab):
+            numbers = numbers[-after_tab:]
+        if not numbers:
+            return None, []
+        word = line[: fields[-len(numbers)].start() - 1]
+        word = word.strip(" \t") or word
+        swallowed = sum(map(_is_number, word.split()[1:])) >= max(len(numbers) // 2, 2)
+        if swallowed or (len(word) > 1 and "\t" in word):
+            return None, numbers
+        inner = word[1:-1]
+        enclosed = len(word) > 1 and word[0] == word[-1] == '"' and not self.raw
+        if enclosed and '"' not in inner.replace('""', ""):
+            word = inner.replace('""', '"') if self.quoted or set(inner) & set('",;') else word
+        return word, numbers
+
+    def row(self, line: str, width: int, where: str) -> tuple[str, list[float]]:
+        """The word and values of a row that the fast path declined, or an error."""
+        word, numbers = self.split(line, width)
+        if word is None or len(numbers) != width:
+            found = len(numbers) if len(numbers) != width else "more before them"
+            raise ValueError(f"{where}: expected a word and {width} numbers, found {found}")
+        for number in numbers:
+            if ("," if self.mark == "." else ".") in number:
+                raise ValueError(
+                    f"{where}: expected numbers with the decimal mark {self.mark!r}, not {number!r}"
+                )
+        values = [float(number.replace(",", ".").replace("\u2212", "-")) for number in numbers]
+        if not all(abs(value) < _OVERFLOW for value in values):
+            raise ValueError(f"{where}: a value is not a finite 32-bit number")
+        return word, values
+
+
+@dataclass(frozen=True)
+class Layout:
+    dialect: Dialect
+    width: int
+    first: int
+    """The number of the first line that may hold a vector."""
+    declared: tuple[int, int] | None = None
+    """The line of the header that counts the rows, and its count."""
+    names: int | None = None
+    """The line that names the columns."""
+
+
+def find_layout(lines: list[Line], path: FilePath) -> Layout:
+    """From the first lines that are not empty, each with its number."""
+    header = COUNTS.fullmatch(lines[0][1])
+    if header and lines[0][1].strip() == " ".join(header.groups()) and len(lines) > 1:
+        fields, width = lines[1][1].rstrip(" ").split(" "), int(header[2])
+        plain = "\t" not in lines[1][1] and fields[0][:1] != '"' and "," not in "".join(fields[1:])
+        if plain and len(fields) == width + 1 and _is_number(fields[-1]):
+            return Layout(Dialect(), width, lines[0][0] + 1, (lines[0][0], int(header[1])))
+    dialect, width, rows = _best_dialect([line for line in lines if not COUNTS.fullmatch(line[1])])
+    above = [line for line in lines if not rows or line[0] < rows[0][0]]
+    declared, body = None, rows[:1]
+    for number, text in above:
+        if header := COUNTS.fullmatch(text):
+            declared, width = (number, int(header[1])), int(header[2])
+            body = [line for line in lines if line[0] > number]
+            dialect, _, rows = _best_dialect(body, width)
+            above = [line for line in above if line[0] < number]
+            break
+    if not width:
+        raise ValueError(
+            f"{path}, line {lines[0][0]}: expected 'rows columns', or a word and its numbers"
+        )
+    first = declared[0] + 1 if declared else body[0][0]
+    dialect = _with_quoting(dialect, rows, width, counted='"' not in lines[0][1] and bool(declared))
+    names = None
+    if body and _names_columns(dialect, body[0][1], width, rows[1:]):
+        names, first = body[0][0], body[0][0] + 1
+    elif above and not declared and len(dialect.cells(above[-1][1])) >= width:
+        names = above[-1][0]
+    rows = [row for row in rows if row[0] >= first]
+    numbers = [number for _, text in rows for number in dialect.split(text, width)[1]]
+    fractions = any(map(_is_fraction, numbers))
+    for number, text in above:
+        if _is_broken_row(dialect, text, fractions):
+            dialect.row(text, width, f"{path}, line {number}")
+    if rows:
+        where = f"{path}, line {rows[0][0]}"
+        if len(rows) > 1 and not declared and _lacks_words(dialect, rows, width):
+            raise ValueError(f"{where}: expected a word before the numbers")
+        dialect = replace(dialect, mark=_decimal_mark(dialect, numbers, rows[0][1], where))
+    return Layout(dialect, width, first, declared, names)
+
+
+def _is_number(cell: str) -> bool:
+    return _NUMBER.fullmatch(cell) is not None
+
+
+def _is_fraction(cell: str) -> bool:
+    return ("." in cell or "," in cell) and _is_number(cell)
+
+
+def _numbers_ending(cells: list[str], quote: str = "") -> list[str]:
+    bare = (cell.strip(f" \t\u00a0{quote}") for cell in reversed(cells))
+    return list(takewhile(_is_number, bare))[::-1]
+
+
+def _best_dialect(lines: list[Line], width: int = 0) -> tuple[Dialect, int, list[Line]]:
+    """The dialect and width that account for the most numbers, and the lines that fit them."""
+    best: tuple[Dialect, int, list[Line]] = Dialect(), width, []
+    for separator in _SEPARATORS:
+        for numbered in True, False:
+            dialect = Dialect(separator, ".", numbered, separator != " ", False)
+            splits = [dialect.split(text, width) for _, text in lines]
+            widths = [0 if word is None else len(numbers) for word, numbers in splits]
+            counts = Counter(widths)
+            common = width or max(counts, key=lambda w: w * counts[w], default=0)
+            rows = [line for line, w in zip(lines, widths, strict=True) if w == common > 0]
+            if common * len(rows) > best[1] * len(best[2]) and len(rows) > numbered:
+                best = dialect, common, rows
+    return best
+
+
+def _with_quoting(dialect: Dialect, rows: list[Line], width: int, counted: bool) -> Dialect:
+    """Between spaces, quotation marks belong to the words, unless every word has them."""
+    if dialect.separator != " ":
+        return dialect
+    words = [replace(dialect, raw=True).split(text, width)[0] or '""' for _, text in rows]
+    tabs = any("\t" in text for _, text in rows)
+    quoted = bool(words) and all(len(word) > 1 and word[0] == word[-1] == '"' for word in words)
+    quoted = quoted and (tabs or not counted)
+    return replace(dialect, quoted=quoted, raw=not (quoted or tabs))
+
+
+def _names_columns(dialect: Dialect, line: str, width: int, rows: list[Line]) -> bool:
+    """Whether the line where vectors should start names the columns, or numbers them."""
+    word, numbers = dialect.split(line, width)
+    if len(numbers) != width:
+        names = dialect.cells(line)[-width:]
+        return len(set(names)) == width > 1 and all(re.match(r'"?[^\W\d]', name) for name in names)
+    counting = [list(map(str, range(start, start + width))) for start in (0, 1)]
+    fractions = any(_is_fraction(n) for _, text in rows for n in dialect.split(text, width)[1])
+    named = (word or "").strip().lower() in _WORD_COLUMNS
+    usual = named and not dialect.raw and (fractions or not (word or "").strip())
+    return numbers in counting and (usual or width >= _UNUSUAL_RANGE)
+
+
+def _is_broken_row(dialect: Dialect, line: str, fractions: bool) -> bool:
+    """Whether a line above the first vector is mostly numbers, and so no title."""
+    cells = dialect.cells(line)[1:]
+    numbers = list(filter(_is_number, cells))
+    if not numbers or 2 * len(numbers) < len(cells):
+        return False
+    return len(numbers) > 1 or _is_fraction(numbers[0]) or not fractions
+
+
+def _lacks_words(dialect: Dialect, rows: list[Line], width: int) -> bool:
+    words = [dialect.split(text, width)[0] or "" for _, text in rows]
+    return all(map(_is_number, words)) and any(map(_is_fraction, words))
+
+
+def _decimal_mark(dialect: Dialect, numbers: list[str], line: str, where: str) -> str:
+    commas = [number for number in numbers if "," in number]
+    if any("." in number for number in numbers):
+        return "."
+    if not commas and dialect.separator == "," and "-0" in numbers:
+        raise ValueError(f"{where}: commas seem both to part numbers and to mark their decimals")
+    between_spaces = dialect.separator == " " and "\t" not in line
+    if not commas or (between_spaces and 2 * len(commas) <= len(numbers)):
+        return "."
+    if all(map(_THOUSANDS.fullmatch, commas)):
+        raise ValueError(
+            f"{where}: the comma in {commas[0]!r} may mark decimals or thousands; "
+            "save the numbers with a decimal point and no grouping"
+        )
+    return ","
