@@ -197,12 +197,13 @@ def parse_rows(bytes text, Py_ssize_t start, Py_ssize_t stop, dialect, float[:, 
     cdef const char* at = first + start
     cdef const char* following
     cdef Py_ssize_t lines = 0, row = 0
+    cdef Py_ssize_t room = 0 if dialect.word_last else out.shape[0]
     cdef string words
     with nogil:
         while at < first + stop:
             following = past_filler(at, style) + 1
             if (following - 1)[0] != c'\n':
-                if row == out.shape[0]:
+                if row == room:
                     break
                 following = parse_row(at, style, &out[row, 0], out.shape[1], words)
                 if following == NULL:
@@ -263,7 +264,7 @@ def format_rows(const uint8_t[::1] letters, const int64_t[::1] starts, const flo
                         or number(at + 1, c'.', &back) == NULL
                         or back != rows[i, j]
                     ):
-                        end = shortest_double(at + 1, rows[i, j])
+                        end = shortest_double(at + 1, <double> rows[i, j])
                     at = end
                 else:
                     at = shortest_double(at + 1, rows[i, j])

@@ -83,7 +83,8 @@ def read_text(source: ByteSource, request: Request) -> Contents:
             f"{path}, line {layout.declared[0]}: the header says {layout.declared[1]} rows, "
             f"but the file has {'at least ' * (rows == most)}{rows}"
         )
-    return Contents(words, table.finish(rows))
+    vectors = table.finish(rows)
+    return Contents(words, vectors[:, layout.order] if layout.order else vectors)
 
 
 def _blocks(source: ByteSource, request: Request) -> Iterator[bytes]:

@@ -15,6 +15,7 @@ from itertools import takewhile
 from isorips._files import FilePath
 
 _SEPARATORS = " ,;|"  # a space stands for any run of spaces and tabs
+_ARRANGEMENTS = [(s, False) for s in _SEPARATORS] + [(s, True) for s in "\t,;|"]
 FILLER = _SEPARATORS + '\t\r"'
 COUNTS = re.compile(r'(?!\t0\t1)\s*"?(\d{1,18})"?[\s,;|]+"?(\d{1,18})[\s,;|"]*', re.ASCII)
 _FIELD = re.compile(r"[^ \t]+")
@@ -23,8 +24,9 @@ _NUMBER = re.compile(
 )
 _THOUSANDS = re.compile(r"[-+]?[1-9]\d{0,2},\d{3}")
 _WORD_COLUMNS = {"", "word", "words", "token", "tokens", "term", "key", "label", "name", "index"}
+_BESIDE = 0, 1, 2  # names that a header has beside the dimensions'
 _OVERFLOW = 2.0**128 - 2.0**103  # from here up, a double rounds to an infinite float
-_UNUSUAL_RANGE = 8  # so many values that count up by one are column numbers, whatever the word
+_SURELY_COUNTING = 8  # so many values that count up by one are column numbers, whatever the word
 
 Line = tuple[int, str]
 
@@ -39,6 +41,7 @@ class Dialect:
     """Quotation marks around a word are never part of it."""
     raw: bool = True
     """They always are. With neither, as in TSV, they go where a spreadsheet had to add them."""
+    word_last: bool = False
 
     def cells(self, line: str) -> list[str]:
         if self.separator == " ":
@@ -59,9 +62,10 @@ class Dialect:
                 return None, []
             line = line[opening.end() :]
         if self.separator != " ":
-            word, *cells = self.cells(line) or [""]
+            cells = self.cells(line) or [""]
+            word = cells.pop(-1 if self.word_last else 0)
             numbers = _numbers_ending(cells)
-            if not line.lstrip(" ").startswith('"'):
+            if not (self.word_last or line.lstrip(" ").startswith('"')):
                 word = word.strip(" ") or line.partition(self.separator)[0]
             return word if len(numbers) == len(cells) else None, numbers
         fields = [field for field in _FIELD.finditer(line) if field.start()]
@@ -73,10 +77,10 @@ class Dialect:
             numbers = numbers[-after_tab:]
         if not numbers:
             return None, []
-        word = line[: fields[-len(numbers)].start() - 1]
-        word = word.strip(" \t") or word
+        end = fields[-len(numbers)].start() - 1
+        word = line[:end].strip(" \t") or line[:end]
         swallowed = sum(map(_is_number, word.split()[1:])) >= max(len(numbers) // 2, 2)
-        if swallowed or (len(word) > 1 and "\t" in word):
+        if (swallowed and tab != end) or (len(word) > 1 and "\t" in word):
             return None, numbers
         inner = word[1:-1]
         enclosed = len(word) > 1 and word[0] == word[-1] == '"' and not self.raw
@@ -84,12 +88,17 @@ class Dialect:
             word = inner.replace('""', '"') if self.quoted or set(inner) & set('",;') else word
         return word, numbers
 
+    def opens_cell(self, line: str) -> bool:
+        """Whether a quoted cell goes on in the next line."""
+        return not self.raw and line.startswith('"') and line.count('"') % 2 == 1
+
     def row(self, line: str, width: int, where: str) -> tuple[str, list[float]]:
         """The word and values of a row that the fast path declined, or an error."""
         word, numbers = self.split(line, width)
         if word is None or len(numbers) != width:
-            found = len(numbers) if len(numbers) != width else "more before them"
-            raise ValueError(f"{where}: expected a word and {width} numbers, found {found}")
+            found = len(numbers) if len(numbers) != width else "more than a word before them"
+            hint = "; a word cannot hold a line break" if self.opens_cell(line) else ""
+            raise ValueError(f"{where}: expected a word and {width} numbers, found {found}{hint}")
         for number in numbers:
             if ("," if self.mark == "." else ".") in number:
                 raise ValueError(
@@ -111,16 +120,14 @@ class Layout:
     """The line of the header that counts the rows, and its count."""
     names: int | None = None
     """The line that names the columns."""
+    order: list[int] | None = None
+    """The column of each dimension, if their names are out of order."""
 
 
 def find_layout(lines: list[Line], path: FilePath) -> Layout:
     """From the first lines that are not empty, each with its number."""
-    header = COUNTS.fullmatch(lines[0][1])
-    if header and lines[0][1].strip() == " ".join(header.groups()) and len(lines) > 1:
-        fields, width = lines[1][1].rstrip(" ").split(" "), int(header[2])
-        plain = "\t" not in lines[1][1] and fields[0][:1] != '"' and "," not in "".join(fields[1:])
-        if plain and len(fields) == width + 1 and _is_number(fields[-1]):
-            return Layout(Dialect(), width, lines[0][0] + 1, (lines[0][0], int(header[1])))
+    if plain := _plain_word2vec(lines):
+        return plain
     dialect, width, rows = _best_dialect([line for line in lines if not COUNTS.fullmatch(line[1])])
     above = [line for line in lines if not rows or line[0] < rows[0][0]]
     declared, body = None, rows[:1]
@@ -139,9 +146,9 @@ def find_layout(lines: list[Line], path: FilePath) -> Layout:
     dialect = _with_quoting(dialect, rows, width, counted='"' not in lines[0][1] and bool(declared))
     names = None
     if body and _names_columns(dialect, body[0][1], width, rows[1:]):
-        names, first = body[0][0], body[0][0] + 1
-    elif above and not declared and len(dialect.cells(above[-1][1])) >= width:
-        names = above[-1][0]
+        names, first = body[0], body[0][0] + 1
+    elif above and not declared and len(dialect.cells(above[-1][1])) - width in _BESIDE:
+        names = above[-1]
     rows = [row for row in rows if row[0] >= first]
     numbers = [number for _, text in rows for number in dialect.split(text, width)[1]]
     fractions = any(map(_is_fraction, numbers))
@@ -153,7 +160,23 @@ def find_layout(lines: list[Line], path: FilePath) -> Layout:
         if len(rows) > 1 and not declared and _lacks_words(dialect, rows, width):
             raise ValueError(f"{where}: expected a word before the numbers")
         dialect = replace(dialect, mark=_decimal_mark(dialect, numbers, rows[0][1], where))
-    return Layout(dialect, width, first, declared, names)
+    if not names:
+        return Layout(dialect, width, first, declared)
+    order = _column_order(dialect, names[1], width, f"{path}, line {names[0]}")
+    return Layout(dialect, width, first, declared, names[0], order)
+
+
+def _plain_word2vec(lines: list[Line]) -> Layout | None:
+    """The layout of a file that opens just as word2vec writes it, and so leaves no doubt."""
+    header = COUNTS.fullmatch(lines[0][1])
+    if not header or lines[0][1].strip() != " ".join(header.groups()) or len(lines) < 2:
+        return None
+    fields, width = lines[1][1].rstrip(" ").split(" "), int(header[2])
+    if "\t" in lines[1][1] or "," in "".join(fields[1:]) or len(fields) != width + 1:
+        return None
+    declared = lines[0][0], int(header[1])
+    plain = width > 0 and _is_number(fields[-1])
+    return Layout(Dialect(), width, declared[0] + 1, declared) if plain else None
 
 
 def _is_number(cell: str) -> bool:
@@ -172,9 +195,11 @@ def _numbers_ending(cells: list[str], quote: str = "") -> list[str]:
 def _best_dialect(lines: list[Line], width: int = 0) -> tuple[Dialect, int, list[Line]]:
     """The dialect and width that account for the most numbers, and the lines that fit them."""
     best: tuple[Dialect, int, list[Line]] = Dialect(), width, []
-    for separator in _SEPARATORS:
+    for separator, word_last in _ARRANGEMENTS:
+        if not any(separator in text.replace("\t", " \t") for _, text in lines):
+            continue
         for numbered in True, False:
-            dialect = Dialect(separator, ".", numbered, separator != " ", False)
+            dialect = Dialect(separator, ".", numbered, separator != " ", False, word_last)
             splits = [dialect.split(text, width) for _, text in lines]
             widths = [0 if word is None else len(numbers) for word, numbers in splits]
             counts = Counter(widths)
@@ -182,7 +207,16 @@ def _best_dialect(lines: list[Line], width: int = 0) -> tuple[Dialect, int, list
             rows = [line for line, w in zip(lines, widths, strict=True) if w == common > 0]
             if common * len(rows) > best[1] * len(best[2]) and len(rows) > numbered:
                 best = dialect, common, rows
+                if numbered and word_last and _has_row_numbers(dialect, lines, rows):
+                    break
     return best
+
+
+def _has_row_numbers(dialect: Dialect, lines: list[Line], rows: list[Line]) -> bool:
+    """Whether whole numbers in the first column, with the word in the last, are no dimension."""
+    fractions = any(_is_fraction(number) for _, text in rows for number in dialect.split(text)[1])
+    unnamed = lines[0][1].startswith(dialect.separator)
+    return unnamed or (fractions and rows[-1] == lines[-1] and 2 * len(rows) > len(lines))
 
 
 def _with_quoting(dialect: Dialect, rows: list[Line], width: int, counted: bool) -> Dialect:
@@ -206,13 +240,29 @@ def _names_columns(dialect: Dialect, line: str, width: int, rows: list[Line]) ->
     fractions = any(_is_fraction(n) for _, text in rows for n in dialect.split(text, width)[1])
     named = (word or "").strip().lower() in _WORD_COLUMNS
     usual = named and not dialect.raw and (fractions or not (word or "").strip())
-    return numbers in counting and (usual or width >= _UNUSUAL_RANGE)
+    return numbers in counting and (usual or width >= _SURELY_COUNTING)
+
+
+def _column_order(dialect: Dialect, line: str, width: int, where: str) -> list[int] | None:
+    """The columns of d1, d2 and so on, if they are out of order. A "count" among them is wrong."""
+    names = dialect.cells(line)[: -1 if dialect.word_last else None][-width:]
+    found = [re.fullmatch(r"(\D*)(\d{1,9})\W*", name) for name in names]
+    numbers = [int(match[2]) for match in found if match]
+    if len(numbers) < len(names) < 2 * len(numbers):
+        odd = names[found.index(None)]
+        raise ValueError(f"{where}: the column {odd!r} seems to be no dimension; remove it")
+    alike = len({match[1].strip('" ') for match in found if match}) == 1
+    if alike and len(set(numbers)) == width and numbers != sorted(numbers):
+        return sorted(range(width), key=numbers.__getitem__)
+    return None
 
 
 def _is_broken_row(dialect: Dialect, line: str, fractions: bool) -> bool:
-    """Whether a line above the first vector is mostly numbers, and so no title."""
+    """Whether a line above the first vector is no title, but what is left of a row."""
     cells = dialect.cells(line)[1:]
-    numbers = list(filter(_is_number, cells))
+    if dialect.opens_cell(line) or (len(cells) > 1 and len(set(cells)) == 1):
+        return True
+    numbers = [cell for cell in cells if _is_number(cell) or re.search(r"\d[.,]\d", cell)]
     if not numbers or 2 * len(numbers) < len(cells):
         return False
     return len(numbers) > 1 or _is_fraction(numbers[0]) or not fractions
