@@ -45,7 +45,7 @@ if(HAVE_X86_64_V3)
   add_core(_core_x86_64_v3 -march=x86-64-v3)
 endif()
 
-foreach(name _tokens _numbers)
+foreach(name _tokens _numbers _arithmetic)
   set(pyx ${CMAKE_CURRENT_SOURCE_DIR}/python/isorips/text/${name}.pyx)
   add_custom_command(OUTPUT ${name}.cpp DEPENDS ${pyx} VERBATIM
     COMMAND Python::Interpreter -m cython --cplus ${pyx} -o ${name}.cpp)

@@ -55,6 +55,8 @@ def load(tmp_path):
         ("\tx\ty\tword\n0\t1\t2\tcat\n1\t3\t4\tdog\n", "cat"),
         ("a 1 b 2 c\t1\t2\ndog\t3\t4\n", "a 1 b 2 c"),
         ("word,d10,d2\ncat,2,1\ndog,4,3\n", "cat"),
+        ('word 0 1\n"new york" 1.0 2.0\ndog 3.0 4.0\n', "new york"),
+        ('"a b"\t1\t2\n"dog"\t3\t4\n', "a b"),
         (",0,1\ncat,1,2\ndog,3,4\n", "cat"),
         ("word,0,1\ncat,1.0,2.0\ndog,3.0,4.0\n", "cat"),
         (",word,x,y\n0,cat,1,2\n1,dog,3,4\n", "cat"),

@@ -133,6 +133,15 @@ def test_a_pickle_notices_that_its_file_changed(path, monkeypatch, change):
         pickle.loads(data)
 
 
+def test_verify_reads_a_large_file_through(path, monkeypatch):
+    monkeypatch.setattr(_array_files, "_CHECKED", 0)
+    data = path.read_bytes()
+    path.write_bytes(data[:-100] + b"edit" + data[-96:])
+    assert len(Embeddings.load(path)) == len(WORDS)
+    with pytest.raises(ValueError, match="checksum is wrong"):
+        Embeddings.load(path, verify=True)
+
+
 def test_other_tables_pickle_whole(table, path):
     opened = Embeddings.load(path)
     turned = opened._mapped(np.eye(50)[::-1])

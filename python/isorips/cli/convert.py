@@ -62,6 +62,7 @@ def convert(
         encoding=encoding,
         errors=errors,
         sentencepiece=sentencepiece,
+        verify=True,
     )
     vectors.save(output, kind)
     click.echo(f"{output}: {len(vectors):,} words, {vectors.vectors.shape[1]} dimensions", err=True)

@@ -69,6 +69,7 @@ class Embeddings(WordVectors):
         encoding: str = "utf-8",
         errors: str = "strict",
         sentencepiece: FilePath | None = None,
+        verify: bool = False,
         n_jobs: int | None = None,
     ) -> Embeddings:
         """Reads a file of word vectors, whose format is told from its content.
@@ -81,6 +82,7 @@ class Embeddings(WordVectors):
             limit: Keep only so many rows from the top.
             encoding, errors: How words are decoded, as for `bytes.decode`.
             sentencepiece: The model of BPEmb vectors, if it is not beside them under its own name.
+            verify: Read even a large mapped file through, to test its checksum.
             n_jobs: Threads. By default, every usable core.
 
         Raises:
@@ -89,7 +91,7 @@ class Embeddings(WordVectors):
         _check_limit(limit)
         threads = thread_count(n_jobs)
         if is_mapped(path):
-            self = cls._open(path, map_arrays(path), limit)
+            self = cls._open(path, map_arrays(path, verify=verify), limit)
             if normalize and not self._normalized:
                 contents = Contents(
                     self.words, np.array(self.vectors), self._vocabulary.aliases(), self._subwords
@@ -170,6 +172,10 @@ class Embeddings(WordVectors):
                     return _reopen, (origin.path, origin.stamp, origin.checksum, len(self))
         parts = np.asarray(self.vectors), self._vocabulary, self._subwords, self._normalized
         return type(self)._assemble, parts
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        """Opens the pickles of version 0.1, which held the attributes themselves."""
+        self._adopt(Contents(state["words"], np.array(state["vectors"])), normalize=False)
 
     @classmethod
     def _of(cls, contents: Contents, normalize: bool, threads: int | None = None) -> Embeddings:

@@ -13,7 +13,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from isorips.text import _numbers
+from isorips.text import _arithmetic
 from isorips.text._binary_vectors import MAX_WORD
 from isorips.text._byte_source import BLOCK, ByteSource
 from isorips.text._contents import Contents, GrowingTable, Request, check_size
@@ -123,7 +123,7 @@ def add_ngrams(
 
     def add(rows: slice) -> None:
         parts = ngrams.split_packed(PackedWords.of(words[rows]))
-        _numbers.average_rows(subwords.table, *parts, vectors[rows], 1)
+        _arithmetic.average_rows(subwords.table, *parts, vectors[rows], 1)
 
     by_blocks(add, vectors, threads)
     for row, vector in alone.items():

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from isorips._running import thread_count
-from isorips.text import _numbers
+from isorips.text import _arithmetic
 from isorips.text._sentences import Table
 
 Result = TypeVar("Result")
@@ -31,14 +31,16 @@ def by_blocks(work: Callable[[slice], Result], table: Table, threads: int) -> li
 def survey(vectors: Table, threads: int) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
     """Each row's length, NaN where it is not finite, and the mean of the rows at unit length."""
     lengths = np.empty(len(vectors))
-    sums = by_blocks(lambda rows: _numbers.survey(vectors[rows], lengths[rows]), vectors, threads)
+    sums = by_blocks(
+        lambda rows: _arithmetic.survey(vectors[rows], lengths[rows]), vectors, threads
+    )
     return lengths, np.sum(sums, axis=0) / max(np.count_nonzero(lengths), 1)
 
 
 def centre(vectors: Table, mean: NDArray[np.float64], threads: int = 1) -> NDArray[np.bool_]:
     """Unit length, less the mean, and unit length again, in place. Says which rows are not zero."""
     filled = np.empty(len(vectors), np.uint8)
-    by_blocks(lambda rows: _numbers.centre(vectors[rows], mean, filled[rows]), vectors, threads)
+    by_blocks(lambda rows: _arithmetic.centre(vectors[rows], mean, filled[rows]), vectors, threads)
     return filled.view(np.bool_)
 
 

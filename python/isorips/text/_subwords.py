@@ -13,7 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from isorips._extras import require
-from isorips.text import _numbers
+from isorips.text import _arithmetic
 from isorips.text._normalization import centre, mapped
 from isorips.text._packed_words import PackedWords, utf8
 from isorips.text._sentences import Sentences, Table
@@ -44,7 +44,7 @@ class Ngrams:
         return self.split_packed(PackedWords.of(map(utf8, words)))
 
     def split_packed(self, words: PackedWords) -> Parts:
-        return _numbers.hash_ngrams(
+        return _arithmetic.hash_ngrams(
             words.letters, words.starts, self.shortest, self.longest, self.buckets
         )
 
@@ -94,7 +94,7 @@ class Subwords:
         for start in range(0, len(words), _BLOCK):
             rows, offsets = self.splitter.split(words[start : start + _BLOCK])
             vectors = np.zeros((len(offsets) - 1, self.table.shape[1]), self.table.dtype)
-            _numbers.average_rows(self.table, rows, offsets, vectors, 0)
+            _arithmetic.average_rows(self.table, rows, offsets, vectors, 0)
             if self.mean is not None:
                 centre(vectors, self.mean)
             if self.matrix is not None:

@@ -40,7 +40,7 @@ class Dialect:
     quoted: bool = False
     """Quotation marks around a word are never part of it."""
     raw: bool = True
-    """They always are. With neither, as in TSV, they go where a spreadsheet had to add them."""
+    """They are, but for a phrase's. With neither, as in TSV, they go where they had to be added."""
     word_last: bool = False
 
     def cells(self, line: str) -> list[str]:
@@ -83,9 +83,9 @@ class Dialect:
         if (swallowed and tab != end) or (len(word) > 1 and "\t" in word):
             return None, numbers
         inner = word[1:-1]
-        enclosed = len(word) > 1 and word[0] == word[-1] == '"' and not self.raw
+        enclosed = len(word) > 1 and word[0] == word[-1] == '"' and (not self.raw or " " in word)
         if enclosed and '"' not in inner.replace('""', ""):
-            word = inner.replace('""', '"') if self.quoted or set(inner) & set('",;') else word
+            word = inner.replace('""', '"') if self.quoted or set(inner) & set('",; ') else word
         return word, numbers
 
     def opens_cell(self, line: str) -> bool:
@@ -126,7 +126,7 @@ class Layout:
 
 def find_layout(lines: list[Line], path: FilePath) -> Layout:
     """From the first lines that are not empty, each with its number."""
-    if plain := _plain_word2vec(lines):
+    if plain := _plain_word2vec(lines) or _plain_glove(lines):
         return plain
     dialect, width, rows = _best_dialect([line for line in lines if not COUNTS.fullmatch(line[1])])
     above = [line for line in lines if not rows or line[0] < rows[0][0]]
@@ -179,6 +179,14 @@ def _plain_word2vec(lines: list[Line]) -> Layout | None:
     return Layout(Dialect(), width, declared[0] + 1, declared) if plain else None
 
 
+def _plain_glove(lines: list[Line]) -> Layout | None:
+    """The same for GloVe, where the first line is a bare word and fractions."""
+    word, *numbers = lines[0][1].rstrip(" ").split(" ")
+    even = all(text.rstrip(" ").count(" ") == len(numbers) for _, text in lines)
+    plain = word.isalpha() and even and all("." in cell and _is_number(cell) for cell in numbers)
+    return Layout(Dialect(), len(numbers), lines[0][0]) if plain and numbers else None
+
+
 def _is_number(cell: str) -> bool:
     return _NUMBER.fullmatch(cell) is not None
 
@@ -224,6 +232,7 @@ def _with_quoting(dialect: Dialect, rows: list[Line], width: int, counted: bool)
     if dialect.separator != " ":
         return dialect
     words = [replace(dialect, raw=True).split(text, width)[0] or '""' for _, text in rows]
+    words = [word for word in words if " " not in word]  # a phrase has lost its marks already
     tabs = any("\t" in text for _, text in rows)
     quoted = bool(words) and all(len(word) > 1 and word[0] == word[-1] == '"' for word in words)
     quoted = quoted and (tabs or not counted)
@@ -239,7 +248,7 @@ def _names_columns(dialect: Dialect, line: str, width: int, rows: list[Line]) ->
     counting = [list(map(str, range(start, start + width))) for start in (0, 1)]
     fractions = any(_is_fraction(n) for _, text in rows for n in dialect.split(text, width)[1])
     named = (word or "").strip().lower() in _WORD_COLUMNS
-    usual = named and not dialect.raw and (fractions or not (word or "").strip())
+    usual = named and (fractions or not (dialect.raw or (word or "").strip()))
     return numbers in counting and (usual or width >= _SURELY_COUNTING)
 
 
