@@ -20,6 +20,10 @@ std::span<const T> view(const Array<T>& array) {
   return {array.data(), static_cast<size_t>(array.size())};
 }
 
+inline void require(bool condition, const char* message) {
+  if (!condition) throw py::value_error(message);
+}
+
 // Runs work(team) with the GIL released. Signals are handled meanwhile, and `progress`, unless it
 // is None, is called with (done, total) now and then and at the end.
 template <class Work>
@@ -41,6 +45,7 @@ void bind_rips(py::module_& module);
 void bind_batches(py::module_& module);
 void bind_matching(py::module_& module);
 void bind_ripser(py::module_& module);
+void bind_search(py::module_& module);
 void bind_tables(py::module_& module);
 
 }  // namespace isorips::bindings

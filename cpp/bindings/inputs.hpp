@@ -7,10 +7,6 @@
 
 namespace isorips::bindings {
 
-inline void require(bool condition, const char* message) {
-  if (!condition) throw std::invalid_argument(message);
-}
-
 // The fields of isorips._settings.Settings.
 struct Settings {
   explicit Settings(const py::tuple& packed)

@@ -13,10 +13,6 @@ using Options = std::tuple<double, double, double, bool, int>;
 // Points and offsets.
 using Flat = std::pair<Array<double>, Array<int64_t>>;
 
-void require(bool condition, const char* message) {
-  if (!condition) throw py::value_error(message);
-}
-
 Settings settings_of(const Options& options) {
   const auto [order, ground, rtol, order_aware, solver] = options;
   require(order >= 1, "order must be at least 1");

@@ -7,5 +7,6 @@ PYBIND11_MODULE(ISORIPS_MODULE, module) {
   isorips::bindings::bind_batches(module);
   isorips::bindings::bind_matching(module);
   isorips::bindings::bind_ripser(module);
+  isorips::bindings::bind_search(module);
   isorips::bindings::bind_tables(module);
 }

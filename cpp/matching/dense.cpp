@@ -8,6 +8,14 @@ namespace {
 // Beyond this many costs, computing a row again is as quick as fetching it, and memory is linear.
 constexpr size_t kMaxStoredCosts = 1 << 17;
 
+// Sums of costs must stay finite, or a row could be left with no path.
+void check_costs(const double* costs, size_t count) {
+  constexpr double kLargest = 1e290;
+  size_t ordinary = 0;
+  for (size_t k = 0; k < count; ++k) ordinary += std::abs(costs[k]) <= kLargest;
+  if (ordinary != count) throw std::invalid_argument("a cost is NaN, infinite or beyond 1e290");
+}
+
 }  // namespace
 
 void DenseSolver::reserve(size_t stride) {
@@ -131,11 +139,7 @@ double DenseSolver::solve(const Cost& cost, Side& a, Side& b, Pacer& pacer) {
 
 void DenseSolver::assign(const double* costs, size_t n, int32_t* columns, Pacer& pacer) {
   if (n == 0) return;
-  // Sums of costs must stay finite, or a row could be left with no path.
-  constexpr double kLargest = 1e290;
-  size_t ordinary = 0;
-  for (size_t k = 0; k < n * n; ++k) ordinary += std::abs(costs[k]) <= kLargest;
-  if (ordinary != n * n) throw std::invalid_argument("a cost is NaN, infinite or beyond 1e290");
+  check_costs(costs, n * n);
   for (Side* side : {&rows_, &columns_}) {
     side->resize(n);
     std::fill_n(side->diagonal.begin(), n, kInfinity);
@@ -150,6 +154,17 @@ void DenseSolver::assign(const double* costs, size_t n, int32_t* columns, Pacer&
   start(rows_, columns_, rows);
   settle(rows_, columns_, rows, pacer);
   std::copy_n(rows_.mate.begin(), n, columns);
+}
+
+void DenseSolver::assign_some(const double* costs, size_t rows, size_t columns, size_t stride,
+                              double unmatched, int32_t* mates, Pacer& pacer) {
+  check_costs(costs, rows * stride);
+  rows_.resize(rows), columns_.resize(columns);
+  std::fill_n(rows_.diagonal.begin(), rows, unmatched);
+  rows_.unmatch_all(), columns_.unmatch_all();
+  reserve(columns_.stride);
+  settle(rows_, columns_, [=](size_t i) { return costs + i * stride; }, pacer);
+  std::copy_n(rows_.mate.begin(), rows, mates);
 }
 
 }  // namespace isorips::matching

@@ -19,6 +19,11 @@ class DenseSolver {
   // Gives each row of an n-by-n matrix of finite costs its column.
   void assign(const double* costs, size_t n, int32_t* columns, Pacer& pacer);
 
+  // Gives each row a column, or kNone at the cost `unmatched`; columns may stay free at no cost.
+  // Rows are `stride` apart, a whole number of vectors, and no cost is negative.
+  void assign_some(const double* costs, size_t rows, size_t columns, size_t stride,
+                   double unmatched, int32_t* mates, Pacer& pacer);
+
  private:
   void reserve(size_t stride);
   template <class Rows>

@@ -73,6 +73,24 @@ def farthest_points(
     data: _Floats, count: int, settings: Settings, /
 ) -> tuple[_Offsets, _Floats]: ...
 def require_memory(size: int, limit: int, /) -> None: ...
+def offer_tile(
+    tile: NDArray[np.float32],
+    first_row: int,
+    first_column: int,
+    of_rows: NDArray[np.uint64],
+    of_columns: NDArray[np.uint64],
+    /,
+) -> None: ...
+def read_leaders(keys: NDArray[np.uint64], /) -> tuple[NDArray[np.float32], NDArray[np.int32]]: ...
+def match_words(
+    source: tuple[NDArray[Any], ...],
+    target: tuple[NDArray[Any], ...],
+    queries: NDArray[np.int64],
+    candidates: NDArray[np.int32],
+    likeness: tuple[float, float, float],
+    threads: int,
+    /,
+) -> NDArray[np.float32]: ...
 
 # ripser.py's `dgms` and `cocycles`.
 _Dgms = list[NDArray[np.float64]]

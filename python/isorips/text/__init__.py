@@ -1,7 +1,21 @@
 """Comparison of sentences across languages by the shape of their word vectors."""
 
+from isorips.text._alignment import Alignment, AlignmentError, align
 from isorips.text._combination import Combination
+from isorips.text._dictionaries import read_dictionary
 from isorips.text._embeddings import Embeddings
 from isorips.text._scoring import Coverage, Scores, score_pairs
+from isorips.text._translation import translate
 
-__all__ = ["Combination", "Coverage", "Embeddings", "Scores", "score_pairs"]
+__all__ = [
+    "Alignment",
+    "AlignmentError",
+    "Combination",
+    "Coverage",
+    "Embeddings",
+    "Scores",
+    "align",
+    "read_dictionary",
+    "score_pairs",
+    "translate",
+]

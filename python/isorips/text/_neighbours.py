@@ -1,0 +1,149 @@
+"""Greatest inner products between two sets of vectors, in both directions at once.
+
+The matrix of products is never held. BLAS makes it a tile at a time, one tile a thread, and the
+core keeps the leaders of each row and column while the tile is still in cache.
+"""
+
+from __future__ import annotations
+
+import queue
+from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+from functools import cache
+from threading import Lock
+from typing import Any, NamedTuple, Protocol
+
+import numpy as np
+from numpy.typing import NDArray
+
+from isorips import _native
+
+Vectors = NDArray[np.float32]
+Keys = NDArray[np.uint64]
+# Changes a tile in place, given the ranges of its rows and columns.
+Adjust = Callable[[Vectors, slice, slice], None]
+
+NEIGHBOURHOOD = 10  # the neighbours whose mean cosine is a vector's hubness
+_ROWS, _COLUMNS = 512, 2048  # larger tiles suit BLAS, and smaller ones the cache
+
+
+class Rows(Protocol):
+    """Vectors that may be made on demand."""
+
+    def __len__(self) -> int: ...
+    def __getitem__(self, rows: slice, /) -> Vectors: ...
+
+
+class Neighbours(NamedTuple):
+    """Best first. A missing neighbour has the index -1 and the value minus infinity."""
+
+    values: Vectors
+    indices: NDArray[np.int32]
+
+    def hubness(self) -> Vectors:
+        """The mean value over each vector's nearest neighbours."""
+        values, found = self.values[:, :NEIGHBOURHOOD], self.indices[:, :NEIGHBOURHOOD] >= 0
+        counts = np.maximum(found.sum(axis=1), 1).astype(np.float32)
+        return np.asarray(values.sum(axis=1, where=found) / counts, np.float32)
+
+
+@cache
+def _blas() -> Any:
+    from threadpoolctl import ThreadpoolController
+
+    return ThreadpoolController()
+
+
+class _SerialBlas:
+    """BLAS has one setting a process, so the first caller lowers it and the last restores it."""
+
+    def __init__(self) -> None:
+        self._lock, self._callers = Lock(), 0
+
+    @contextmanager
+    def __call__(self) -> Iterator[None]:
+        with self._lock:
+            if not self._callers:
+                self._limit = _blas().limit(limits=1, user_api="blas")
+            self._callers += 1
+        try:
+            yield
+        finally:
+            with self._lock:
+                self._callers -= 1
+                if not self._callers:
+                    self._limit.restore_original_limits()
+
+
+# Within it the threads are ours to share out, and rounding does not depend on their number.
+serial_blas = _SerialBlas()
+
+
+def for_blocks(
+    count: int,
+    size: int,
+    threads: int,
+    work: Callable[[slice], object],
+    advance: Callable[[int], object] | None = None,
+) -> None:
+    """Calls `work` on each block of a range, and `advance` with its size on the calling thread."""
+    blocks = [slice(start, min(start + size, count)) for start in range(0, count, size)]
+    pool = ThreadPoolExecutor(threads)
+    with serial_blas():
+        try:
+            results = (pool.map if min(threads, len(blocks)) > 1 else map)(work, blocks)
+            for block, _ in zip(blocks, results, strict=True):
+                if advance:
+                    advance(block.stop - block.start)
+        finally:
+            pool.shutdown(cancel_futures=True)
+
+
+def nearest(
+    a: Rows,
+    b: Vectors,
+    k_a: int,
+    k_b: int,
+    threads: int,
+    *,
+    adjust: Adjust | None = None,
+    advance: Callable[[int], object] | None = None,
+) -> tuple[Neighbours, Neighbours]:
+    """The `k_a` nearest in `b` of each vector of `a`, and the `k_b` nearest in `a` of each in `b`.
+
+    Threads share out `a`, and each keeps its own leaders for `b`: so `a` should be the larger.
+    """
+    of_a: Keys = np.zeros((len(a), min(k_a, len(b))), np.uint64)
+    shape = len(b), min(k_b, len(a))
+    idle: queue.SimpleQueue[tuple[Keys, Vectors]] = queue.SimpleQueue()
+
+    def search(rows: slice) -> None:
+        try:
+            of_b, space = idle.get_nowait()
+        except queue.Empty:
+            of_b, space = np.zeros(shape, np.uint64), np.empty(_ROWS * _COLUMNS, np.float32)
+        block = a[rows]
+        for start in range(0, len(b), _COLUMNS):
+            columns = slice(start, start + _COLUMNS)
+            tile = space[: len(block) * len(b[columns])].reshape(len(block), -1)
+            np.matmul(block, b[columns].T, out=tile)
+            if adjust:
+                adjust(tile, rows, columns)
+            _native.core.offer_tile(tile, rows.start, start, of_a[rows], of_b[columns])
+        idle.put((of_b, space))
+
+    for_blocks(len(a), _ROWS, threads, search, advance)
+    parts = [idle.get()[0] for _ in range(idle.qsize())] or [np.zeros(shape, np.uint64)]
+    merged = parts.pop()
+    while parts:
+        merged = np.sort(np.hstack([merged, parts.pop()]), axis=1)[:, ::-1][:, : shape[1]]
+    first, second = (Neighbours(*_native.core.read_leaders(keys)) for keys in (of_a, merged))
+    return first, second
+
+
+def unit(vectors: NDArray[Any]) -> Vectors:
+    """A single-precision copy with rows of length 1, or 0 where they were 0."""
+    lengths = np.sqrt(np.einsum("ij,ij->i", vectors, vectors, dtype=np.float64))
+    scales = (1 / np.where(lengths > 0, lengths, 1)).astype(vectors.dtype)
+    return np.ascontiguousarray(vectors * scales[:, None], np.float32)

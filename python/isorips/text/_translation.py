@@ -1,0 +1,99 @@
+"""Word translation between embeddings that share a space."""
+
+from __future__ import annotations
+
+import operator
+from collections.abc import Iterable
+
+import numpy as np
+from numpy.typing import NDArray
+
+from isorips._running import thread_count
+from isorips.text._embeddings import Embeddings
+from isorips.text._neighbours import NEIGHBOURHOOD, Vectors, nearest, unit
+from isorips.text._sentences import Table
+from isorips.text._vocabulary import fold
+
+METRICS = ("csls", "cosine")
+_HUB_WORDS = 20_000  # the frequent source words against which a target's hubness is measured
+
+
+def distinct_rows(embeddings: Embeddings, limit: int | None = None) -> dict[str, int]:
+    """The first row with a vector of each spelling regardless of case, up to `limit` of them."""
+    found: dict[str, int] = {}
+    for start in range(0, len(embeddings), 4096):
+        for row in start + np.flatnonzero(embeddings.vectors[start : start + 4096].any(axis=1)):
+            found.setdefault(fold(embeddings.words[row]), int(row))
+            if len(found) == limit:
+                return found
+    return found
+
+
+def check_one_space(source: Embeddings, target: Embeddings) -> None:
+    if not (isinstance(source, Embeddings) and isinstance(target, Embeddings)):
+        raise TypeError("source and target must be Embeddings; see Embeddings.load")
+    if source.vectors.shape[1] != target.vectors.shape[1]:
+        raise ValueError(
+            f"the source has {source.vectors.shape[1]} dimensions and the target "
+            f"{target.vectors.shape[1]}; bring them into one space with align"
+        )
+
+
+def translate(
+    words: str | Iterable[str],
+    source: Embeddings,
+    target: Embeddings,
+    k: int = 1,
+    *,
+    metric: str = "csls",
+    n_jobs: int | None = None,
+) -> list[list[str]]:
+    """The `k` nearest target words of each source word, best first; none for an unknown word.
+
+    The embeddings must share a space. `metric` is "cosine", or "csls", which discounts the
+    target words that are near to everything. Spellings that differ only in case count once.
+    """
+    check_one_space(source, target)
+    if metric not in METRICS:
+        raise ValueError(f"unknown metric {metric!r}; choose from {', '.join(METRICS)}")
+    if operator.index(k) < 1:
+        raise ValueError(f"k must be at least 1, not {k}")
+    threads = thread_count(n_jobs)
+    rows = source._rows([words] if isinstance(words, str) else words)
+    candidates = np.fromiter(distinct_rows(target).values(), np.int64)
+    queries = unit(source.vectors[rows[rows >= 0]])
+    table = _UnitRows(target.vectors, candidates)
+    if metric == "cosine":
+        found = nearest(table, queries, 0, k, threads)[1].indices
+    else:
+        frequent = unit(source.vectors[list(distinct_rows(source, _HUB_WORDS).values())])
+        found = _by_csls(table, queries, frequent, k, threads)
+    best = iter(candidates[found].tolist())
+    return [[target.words[i] for i in next(best)] if row >= 0 else [] for row in rows]
+
+
+class _UnitRows:
+    """Chosen rows of a table at unit length, a block at a time."""
+
+    def __init__(self, table: Table, rows: NDArray[np.int64]) -> None:
+        self._table, self._rows = table, rows
+
+    def __len__(self) -> int:
+        return len(self._rows)
+
+    def __getitem__(self, rows: slice) -> Vectors:
+        return unit(self._table[self._rows[rows]])
+
+    def take(self, chosen: NDArray[np.int32]) -> _UnitRows:
+        return _UnitRows(self._table, self._rows[chosen])
+
+
+def _by_csls(
+    table: _UnitRows, queries: Vectors, frequent: Vectors, k: int, threads: int
+) -> NDArray[np.int32]:
+    """CSLS among each query's nearest by cosine. Only they need their hubness measured."""
+    near = nearest(table, queries, 0, max(100, 2 * k), threads)[1]
+    seen, places = np.unique(near.indices, return_inverse=True)
+    hubness = nearest(table.take(seen), frequent, NEIGHBOURHOOD, 0, threads)[0].hubness()
+    scores = 2 * near.values - hubness[places.reshape(near.indices.shape)]
+    return np.take_along_axis(near.indices, np.argsort(-scores, axis=1, kind="stable")[:, :k], 1)
