@@ -47,5 +47,6 @@ void bind_matching(py::module_& module);
 void bind_ripser(py::module_& module);
 void bind_search(py::module_& module);
 void bind_tables(py::module_& module);
+void bind_transport(py::module_& module);
 
 }  // namespace isorips::bindings

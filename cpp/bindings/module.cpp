@@ -9,4 +9,5 @@ PYBIND11_MODULE(ISORIPS_MODULE, module) {
   isorips::bindings::bind_ripser(module);
   isorips::bindings::bind_search(module);
   isorips::bindings::bind_tables(module);
+  isorips::bindings::bind_transport(module);
 }

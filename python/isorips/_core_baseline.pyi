@@ -37,6 +37,21 @@ def pairwise_distances(
     /,
 ) -> NDArray[np.float64]: ...
 def assignment_costs(costs: NDArray[np.float64], threads: int) -> NDArray[np.int32]: ...
+def sinkhorn_plans(
+    costs: NDArray[np.float64],
+    rows: NDArray[np.int64],
+    columns: NDArray[np.int64],
+    entropy: float,
+    threads: int,
+    /,
+) -> NDArray[np.float64]: ...
+def best_orders(
+    large: NDArray[np.float64],
+    small: NDArray[np.float64],
+    zoom: NDArray[np.float64],
+    threads: int,
+    /,
+) -> tuple[NDArray[np.int32], NDArray[np.int32]]: ...
 
 _Floats = NDArray[np.floating[Any]]
 _Vertices = NDArray[np.int32]

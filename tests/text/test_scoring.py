@@ -50,11 +50,12 @@ def assert_same(found, expected, atol=0):
     ],
 )
 def test_every_method_equals_its_definition(spaces, rows, texts, options, instruction_set):
-    found = score_pairs(*texts, *spaces, METHODS, **options)
+    methods = [name for name in METHODS if name != "gsdm"]  # which has tests of its own
+    found = score_pairs(*texts, *spaces, methods, **options)
     clouds = [[space.vectors[r] for r in side] for space, side in zip(spaces, rows, strict=True)]
     expected = {
         name: [text_oracles.score(x, y, name, **options) for x, y in zip(*clouds, strict=True)]
-        for name in METHODS
+        for name in methods
     }
     assert all(max(values) > 0 for values in expected.values())
     assert_same(found, expected, atol=1e-9)

@@ -3,26 +3,23 @@
 from __future__ import annotations
 
 import codecs
-import csv
 import os
-import re
 import sys
 import warnings
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from io import TextIOWrapper
 from typing import Any, TextIO
 
 import click
 
+from isorips._cells import as_text as as_text
+from isorips._cells import write_tsv as write_tsv
 from isorips._extras import MissingExtra
 from isorips._files import atomic_writer
 
 INPUT = click.Path(exists=True, dir_okay=False, allow_dash=True)
 OUTPUT = click.Path(dir_okay=False, writable=True, readable=False, allow_dash=True)
-
-_FORMULA_STARTS = frozenset("=+-@\t")
-_NUMBER = re.compile(r"[-+](\d+([.,]\d*)?|[.,]\d+)(e[-+]?\d+)?", re.ASCII | re.IGNORECASE)
 
 
 class ReportingGroup(click.Group):
@@ -76,16 +73,3 @@ def open_output(path: str) -> Iterator[TextIO]:
         sys.stdout.reconfigure(encoding="utf-8")
     yield sys.stdout
     sys.stdout.flush()
-
-
-def as_text(cells: Iterable[str]) -> list[str]:
-    """Users' cells, with an apostrophe before any that a spreadsheet would run as a formula."""
-    return [
-        f"'{cell}" if cell[:1] in _FORMULA_STARTS and not _NUMBER.fullmatch(cell) else cell
-        for cell in (cell.replace("\r", " ") for cell in cells)
-    ]
-
-
-def write_tsv(file: TextIO, rows: Iterable[Sequence[str]]) -> None:
-    """Quotes the cells that hold a tab, a line feed or a quotation mark, as spreadsheets do."""
-    csv.writer(file, delimiter="\t", lineterminator="\n").writerows(rows)

@@ -5,46 +5,38 @@ from __future__ import annotations
 import math
 import os
 import sys
-from collections.abc import Sequence
+from itertools import filterfalse
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TextIO
 
 import click
 
 from isorips._running import reporting
-from isorips.cli._common import (
-    INPUT,
-    OUTPUT,
-    as_text,
-    check_encoding,
-    open_output,
-    protect_inputs,
-    write_tsv,
+from isorips.cli._common import INPUT, OUTPUT, as_text, open_output, protect_inputs, write_tsv
+from isorips.cli._scoring import (
+    asked_methods,
+    checked_inputs,
+    list_option,
+    load_sides,
+    scoring_arguments,
+    scoring_options,
+    table_arguments,
+    term,
 )
-from isorips.cli._vectors import (
-    load_stopwords,
-    load_vectors,
-    sides,
-    stopword_options,
-    vector_options,
-)
+from isorips.cli._vectors import sides
 
 if TYPE_CHECKING:
     from isorips.text import Scores
-    from isorips.text._pair_files import PairBatch
+    from isorips.text._pair_files import PairBatch, PairFile
+    from isorips.text._scorer import Scorer
 
 _EXAMPLE = Path(__file__).parents[1] / "text" / "example"
-
-
-def _names(_: click.Context, __: click.Parameter, lists: Sequence[str]) -> list[str] | None:
-    names = [name.strip() for text in lists for name in text.split(",")]
-    return list(filter(None, names)) if lists else None
 
 
 def _weights(_: click.Context, __: click.Parameter, text: str | None) -> dict[str, float]:
     try:
         items = [item.split("=") for item in text.split(",")] if text else []
-        weights = {name.strip().lower(): float(weight) for name, weight in items}
+        weights = {term(name): float(weight) for name, weight in items}
         if all(map(math.isfinite, weights.values())):
             return weights
     except ValueError:
@@ -55,48 +47,15 @@ def _weights(_: click.Context, __: click.Parameter, text: str | None) -> dict[st
 @click.command(no_args_is_help=True)
 @click.argument("files", nargs=-1, type=INPUT, metavar="TABLE | SOURCES TARGETS")
 @click.option("--example", is_flag=True, help="Score the bundled English-German pairs.")
-@vector_options
-@click.option("--source", metavar="COLUMN", help="The column of source sentences.")
-@click.option("--target", metavar="COLUMN", help="The column of target sentences.")
+@scoring_options
 @click.option("--gold", metavar="COLUMN", help="Quality scores to correlate with; or their file.")
-@click.option("--no-header", is_flag=True, help="The table has no header; columns are 1, 2, ...")
-@click.option(
-    "--encoding",
-    default="utf-8",
-    metavar="NAME",
-    callback=check_encoding,
-    help="Of the sentences.  [default: utf-8]",
-)
-@stopword_options
-@click.option(
-    "-m",
-    "--methods",
-    multiple=True,
-    metavar="LIST",
-    callback=_names,
-    help="From isdm, osdm, pd0-pd2, opd0-opd2, size and length, which is always included.  "
-    "[default: isdm,osdm,opd0,opd1]",
-)
-@click.option("--metric", default="euclidean", metavar="NAME", help="Between word vectors.")
-@click.option(
-    "--sequence-edges/--no-sequence-edges",
-    default=None,
-    help="Join neighbouring words in dimensions 1 and 2.  [default: for opd1 alone]",
-)
-@click.option("--raw-positions", is_flag=True, help="Do not divide positions by the length.")
-@click.option("--skip-long", is_flag=True, help="Give nan to sentences of over 1,000 words.")
 @click.option("--combination", type=INPUT, help="Add a saved weighted sum, as 'combined'.")
 @click.option("--weights", metavar="LIST", callback=_weights, help="As in opd0=1,opd1=0.5.")
-@click.option("--save-combination", type=OUTPUT, help="Fit --weights on these pairs, and save.")
-@click.option(
-    "--keep",
-    multiple=True,
-    metavar="LIST",
-    callback=_names,
-    help="Input columns to copy after the scores; '' for none.  [default: all]",
-)
+@list_option("--fit", help="Methods and columns whose weights to fit to --gold.")
+@click.option("--save-combination", type=OUTPUT, help="Save --weights or --fit, from these pairs.")
+@list_option("--keep", help="Input columns to copy after the scores; '' for none.  [default: all]")
+@list_option("--explain", help="Show why these pairs, counting from 1, score as they do.")
 @click.option("-o", "--output", type=OUTPUT, default="-", help="[default: standard output]")
-@click.option("-j", "--jobs", type=int, help="Threads.  [default: all cores]")
 def score(files: tuple[str, ...], **options: Any) -> None:
     """Score sentence pairs by the shape of their word vectors. Smaller is closer.
 
@@ -108,79 +67,68 @@ def score(files: tuple[str, ...], **options: Any) -> None:
       isorips score pairs.tsv --source en --target de \\
           --source-vectors en.vec --target-vectors de.vec -o scores.tsv
     """
-    from isorips.text import Combination, score_pairs
-    from isorips.text._methods import CONTROLS, DEFAULT_METHODS, method_names
+    from isorips.text import Combination
+    from isorips.text._methods import CONTROLS, is_method, method_names
     from isorips.text._pair_files import PairFile
-    from isorips.text._scoring import MAX_WORDS, SentenceTooLong
+    from isorips.text._scorer import Scorer
     from isorips.text._summary import Summary
 
     if options["example"]:
         files = _use_example(files, options)
     _check(files, options)
     weights, output = options["weights"], options["output"]
+    fitted = list(dict.fromkeys(map(term, options["fit"] or ())))
     combination = Combination.load(options["combination"]) if options["combination"] else None
-    asked = [name.lower() for name in options["methods"] or DEFAULT_METHODS]
+    terms = [*weights, *fitted, *(combination.weights if combination else ())]
     controls = CONTROLS if options["gold"] else ("length",)
-    methods = method_names(
-        [*asked, *weights, *(combination.weights if combination else ()), *controls]
-    )
+    methods = method_names([*asked_methods(options), *filter(is_method, terms), *controls])
     names = [*methods, "combined"] if combination else methods
-    pairs = PairFile(
-        files,
-        source=options["source"],
-        target=options["target"],
-        gold=options["gold"],
-        header=not options["no_header"],
-        encoding=options["encoding"],
-    )
+    own = list(dict.fromkeys([*(options["columns"] or ()), *filterfalse(is_method, terms)]))
+    pairs = PairFile(files, gold=options["gold"], numbers=own, **table_arguments(options))
     columns = pairs.table.columns
     kept = [i for i, name in enumerate(columns) if name]
     if options["keep"] is not None:
         kept = [pairs.table.index(name) for name in options["keep"]]
-    stopwords = load_stopwords(options)
-    summary = Summary(names, weights)
+    arguments = scoring_arguments(options) | {"combination": combination}
+    summary = Summary([*names, *own], weights, fitted)
 
     # Rows that scroll past are their own progress report.
     bar = sys.stderr.isatty() and not (output == "-" and sys.stdout.isatty())
     with open_output(output) as file:
-        source_vectors, target_vectors = load_vectors(options)
+        scorer = Scorer(*load_sides(options), methods, arguments)
+        if options["explain"]:
+            _explain(file, pairs, scorer, set(map(int, options["explain"])))
+            return
         copied = [f"input_{columns[i]}" if columns[i] in names else columns[i] for i in kept]
         write_tsv(file, [[*names, *as_text(copied)]])
         with reporting(bar, "pairs") as report:
             for batch in pairs:
-                try:
-                    scores = score_pairs(
-                        batch.sources,
-                        batch.targets,
-                        source_vectors,
-                        target_vectors,
-                        methods,
-                        stopwords=stopwords,
-                        combination=combination,
-                        metric=options["metric"],
-                        sequence_edges=options["sequence_edges"],
-                        raw_positions=options["raw_positions"],
-                        skip_long=options["skip_long"],
-                        n_jobs=options["jobs"],
-                    )
-                except SentenceTooLong as error:
-                    raise ValueError(
-                        f"{' or '.join(files)}, line {batch.lines[error.args[0]]}: a sentence has "
-                        f"{error.args[1]:,} known words, and the limit is {MAX_WORDS:,}; "
-                        "split it, or give --skip-long"
-                    ) from None
-                write_tsv(file, _rows(scores, batch, kept))
+                scores = scorer(batch)
+                write_tsv(file, _rows(scores, names, batch, kept))
                 summary.add(scores, batch.gold)
                 if report:
                     report(summary.pairs, 0)
     lines = summary.lines(pairs.table.skipped, options["gold"])
     click.echo("\n".join(lines), err=output == "-")
-    if weights:
+    if options["save_combination"]:
         summary.combination().save(options["save_combination"])
 
 
+def _explain(file: TextIO, pairs: PairFile, scorer: Scorer, wanted: set[int]) -> None:
+    done, last = 0, max(wanted)
+    for batch in pairs:
+        for row, line in enumerate(batch.lines):
+            done += 1
+            if done in wanted:
+                file.write(f"Pair {done}, on line {line}\n{scorer.explain(batch, row)}\n")
+                if done == last:
+                    return
+                file.write("\n")
+    raise ValueError(f"there is no pair {last} to explain; the input has {done:,}")
+
+
 def _use_example(files: tuple[str, ...], options: dict[str, Any]) -> tuple[str, ...]:
-    if files or any(sides(options, "vectors")):
+    if files or options["encoder"] or any(sides(options, "vectors")):
         raise click.UsageError("--example brings its own sentences and vectors")
     options.update(
         source_vectors=os.fspath(_EXAMPLE / "en.npz"),
@@ -194,16 +142,19 @@ def _use_example(files: tuple[str, ...], options: dict[str, Any]) -> tuple[str, 
 def _check(files: tuple[str, ...], options: dict[str, Any]) -> None:
     if len(files) not in (1, 2):
         raise click.UsageError("give one table or two line-aligned files, or try --example")
-    if not all(sides(options, "vectors")):
-        raise click.UsageError("give --source-vectors and --target-vectors")
     if len(files) == 2 and (options["source"] or options["target"]):
         raise click.UsageError("--source and --target name a table's columns; give one table")
-    if bool(options["weights"]) != bool(options["save_combination"]):
-        raise click.UsageError("--weights and --save-combination go together")
-    inputs = [*files, *sides(options, "vectors"), *sides(options, "stopwords")]
-    inputs += [options["combination"], options["gold"] if len(files) == 2 else None]
-    if inputs.count("-") > 1:
-        raise click.UsageError("only one input can be standard input")
+    if bool(options["weights"]) + bool(options["fit"]) != bool(options["save_combination"]):
+        raise click.UsageError("--save-combination goes together with --weights or with --fit")
+    if options["fit"] and not options["gold"]:
+        raise click.UsageError("--fit needs --gold")
+    if (numbers := options["explain"]) is not None:
+        if not numbers or not all(n.isdecimal() and int(n) > 0 for n in numbers):
+            raise click.UsageError("--explain takes pairs' numbers from 1, as in 3,17")
+        if options["save_combination"]:
+            raise click.UsageError("--explain and --save-combination do not go together")
+    gold_file = options["gold"] if len(files) == 2 else None
+    inputs = checked_inputs(options, [*files, options["combination"], gold_file])
     protect_inputs(options["output"], inputs)
     if saved := options["save_combination"]:
         protect_inputs(saved, inputs)
@@ -211,6 +162,8 @@ def _check(files: tuple[str, ...], options: dict[str, Any]) -> None:
             raise click.UsageError("--save-combination needs a file of its own")
 
 
-def _rows(scores: Scores, batch: PairBatch, kept: list[int]) -> zip[tuple[str, ...]]:
-    numbers = [map("{:.6f}".format, column.tolist()) for column in scores.values()]
+def _rows(
+    scores: Scores, names: list[str], batch: PairBatch, kept: list[int]
+) -> zip[tuple[str, ...]]:
+    numbers = [map("{:.6f}".format, scores[name].tolist()) for name in names]
     return zip(*numbers, *(as_text(batch.columns[i]) for i in kept), strict=True)

@@ -4,6 +4,8 @@ from isorips.text._alignment import Alignment, AlignmentError, align
 from isorips.text._combination import Combination
 from isorips.text._dictionaries import read_dictionary
 from isorips.text._embeddings import Embeddings
+from isorips.text._encoder import Encoder
+from isorips.text._explanation import Explanation, explain
 from isorips.text._scoring import Coverage, Scores, score_pairs
 from isorips.text._translation import translate
 
@@ -13,8 +15,11 @@ __all__ = [
     "Combination",
     "Coverage",
     "Embeddings",
+    "Encoder",
+    "Explanation",
     "Scores",
     "align",
+    "explain",
     "read_dictionary",
     "score_pairs",
     "translate",

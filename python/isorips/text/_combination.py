@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import json
 import math
-from collections.abc import Mapping
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import asdict, dataclass
 
 import numpy as np
@@ -14,6 +14,8 @@ from isorips._files import FilePath, atomic_writer, read_lines
 from isorips.text._statistics import Moments
 
 _FORMAT = {"format": "isorips combination", "version": 1}
+# The pairs' worth of belief that a weight is 0. It steadies the fit where methods nearly coincide.
+_RIDGE = 30
 
 
 @dataclass(frozen=True)
@@ -46,6 +48,40 @@ class Combination:
         return cls._from_moments(moments, weights)
 
     @classmethod
+    def regress(
+        cls, distances: Mapping[str, ArrayLike], gold: ArrayLike, names: Iterable[str] | None = None
+    ) -> Combination:
+        """Also fits the weights, by ridge regression on gold scores in which higher is better.
+
+        It uses `names`, or else all the distances, and leaves out any that does not vary. The
+        result is still a distance: how far below the mean gold score a pair is expected to be.
+        """
+        if names is None:
+            names = (name for name in distances if name != "combined")
+        names = [names] if isinstance(names, str) else list(dict.fromkeys(names))
+        columns, scores = _columns(distances, names), np.asarray(gold, np.float64)
+        if not columns or scores.shape != columns[0].shape:
+            raise ValueError("give at least one distance, and one gold score for each pair")
+        moments = Moments(len(names) + 1)
+        moments.add(*columns, scores)
+        return cls._regressed(moments, names)
+
+    @classmethod
+    def _regressed(cls, moments: Moments, names: list[str]) -> Combination:
+        """From the moments of the named distances and, last, of the gold scores."""
+        if moments.count < 2 or not moments.deviations[-1]:
+            raise ValueError("fitting weights needs scored pairs with different gold scores")
+        used = np.flatnonzero(moments.deviations[:-1])
+        if not len(used):
+            raise ValueError(f"none of {', '.join(names)} varies, so there is nothing to fit")
+        scales, covariances = moments.deviations[used], moments.covariances
+        system = covariances[np.ix_(used, used)] / np.outer(scales, scales)
+        system += np.eye(len(used)) * (_RIDGE / moments.count)
+        weights = np.linalg.solve(system, -covariances[used, -1] / scales)
+        kept, columns = [names[i] for i in used], (weights, moments.means[used], scales)
+        return cls(*(dict(zip(kept, column.tolist(), strict=True)) for column in columns))
+
+    @classmethod
     def _from_moments(cls, moments: Moments, weights: Mapping[str, float]) -> Combination:
         if moments.count < 2:
             raise ValueError(f"a combination needs at least 2 scored pairs, not {moments.count}")
@@ -54,11 +90,14 @@ class Combination:
 
     def __call__(self, distances: Mapping[str, ArrayLike]) -> NDArray[np.float64]:
         """The combined distance of each pair."""
+        return np.asarray(sum(self._terms(distances).values()))
+
+    def _terms(self, distances: Mapping[str, ArrayLike]) -> dict[str, NDArray[np.float64]]:
         columns = _columns(distances, self.weights)
-        total = np.zeros(columns[0].shape)
-        for (name, weight), column in zip(self.weights.items(), columns, strict=True):
-            total += weight * (column - self.means[name]) / self.deviations[name]
-        return total
+        return {
+            name: weight * (column - self.means[name]) / self.deviations[name]
+            for (name, weight), column in zip(self.weights.items(), columns, strict=True)
+        }
 
     def save(self, path: FilePath) -> None:
         """Writes the combination as JSON."""
@@ -79,7 +118,7 @@ class Combination:
 
 
 def _columns(
-    distances: Mapping[str, ArrayLike], names: Mapping[str, float]
+    distances: Mapping[str, ArrayLike], names: Collection[str]
 ) -> list[NDArray[np.float64]]:
     if missing := [name for name in names if name not in distances]:
         raise ValueError(f"the combination needs the distances {missing}")

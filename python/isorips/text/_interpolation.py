@@ -1,4 +1,4 @@
-"""Distances between distance matrices of different sizes: `isdm` and `osdm`.
+"""Distances between distance matrices of different sizes: `isdm`, `osdm` and `gsdm`.
 
 Enlarging by cubic B-spline is linear, `A @ D @ A.T`, with `A` fixed by the two sizes. So pairs
 are grouped by size, and each group is a few stacked matrix products.
@@ -6,7 +6,7 @@ are grouped by size, and each group is a few stacked matrix products.
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from functools import cache
 from itertools import pairwise
 from typing import TYPE_CHECKING
@@ -71,23 +71,43 @@ def _frobenius(difference: Floats) -> Floats:
     return norms
 
 
-def _assign_columns(a: Floats, b: Floats, threads: int) -> Floats:
-    """`b` with its columns in the order that best fits `a`; rows serve, as both are symmetric."""
+def column_order(a: Floats, b: Floats, threads: int) -> NDArray[np.int32]:
+    """The column of `b` for each of `a` that fits best; rows serve, as both are symmetric."""
     costs = a @ b
     costs *= -2
     costs += np.einsum("kij,kij->ki", a, a)[:, :, None]
     costs += np.einsum("kij,kij->ki", b, b)[:, None, :]
-    return b[np.arange(len(b))[:, None], _native.core.assignment_costs(costs, threads)]
+    return _native.core.assignment_costs(costs, threads)
 
 
-def matrix_distances(a: Matrices, b: Matrices, assign: bool, threads: int) -> dict[str, Floats]:
-    """`isdm` for each pair of matrices, none empty, and `osdm` too if `assign`."""
+def enlargement(small: int, large: int) -> Floats:
+    """`zoom_matrix`, remembered, and exact between equal sizes."""
+    if small == large:
+        return np.eye(large)
+    return (_cached_zoom_matrix if large <= _CACHED_SIZE else zoom_matrix)(small, large)
+
+
+def word_orders(
+    large: Floats, small: Floats, threads: int
+) -> tuple[NDArray[np.int32], NDArray[np.int32], Floats]:
+    """The orders of both sides' words with the least `isdm` found, and the differences left."""
+    zoom = enlargement(small.shape[1], large.shape[1])
+    p, q = _native.core.best_orders(large, small, np.ascontiguousarray(zoom), threads)
+    k = np.arange(len(large))[:, None, None]
+    enlarged = zoom @ small[k, q[:, :, None], q[:, None, :]] @ zoom.T
+    return p, q, large[k, p[:, :, None], p[:, None, :]] - enlarged
+
+
+def matrix_distances(
+    a: Matrices, b: Matrices, methods: Collection[str], threads: int
+) -> dict[str, Floats]:
+    """`isdm` for each pair of matrices, none empty, and `osdm` and `gsdm` if among `methods`."""
     values = np.concatenate([a.values, b.values])
     starts = a.starts[:-1], b.starts[:-1] + len(a.values)
     small_starts, large_starts = np.where(a.sizes <= b.sizes, starts, starts[::-1])
     small_sizes, large_sizes = np.minimum(a.sizes, b.sizes), np.maximum(a.sizes, b.sizes)
     order = np.lexsort((small_sizes, large_sizes))
-    isdm, osdm = np.empty((2, len(order)))
+    isdm, osdm, gsdm = np.empty((3, len(order)))
     for size, group in _runs(large_sizes[order]):
         pairs = order[group]
         large = _stack(values, large_starts[pairs], size)
@@ -98,11 +118,15 @@ def matrix_distances(a: Matrices, b: Matrices, assign: bool, threads: int) -> di
             if small_size == size:
                 enlarged[part] = small
             else:
-                zoom = _cached_zoom_matrix if size <= _CACHED_SIZE else zoom_matrix
-                matrix = zoom(small_size, size)
+                matrix = enlargement(small_size, size)
                 np.matmul(matrix @ small, matrix.T, out=enlarged[part])
+            if "gsdm" in methods:
+                gsdm[pairs[part]] = _frobenius(word_orders(large[part], small, threads)[2])
         isdm[pairs] = _frobenius(large - enlarged)
-        if assign:
-            large -= _assign_columns(large, enlarged, threads)
+        if "osdm" in methods:
+            large -= enlarged[
+                np.arange(len(pairs))[:, None], column_order(large, enlarged, threads)
+            ]
             osdm[pairs] = _frobenius(large)
-    return {"isdm": isdm, "osdm": np.minimum(osdm, isdm)} if assign else {"isdm": isdm}
+    searched = {"osdm": osdm, "gsdm": gsdm}
+    return {"isdm": isdm} | {m: np.minimum(d, isdm) for m, d in searched.items() if m in methods}

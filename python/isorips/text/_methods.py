@@ -3,30 +3,44 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 import isorips
 from isorips.distances import Diagrams
 from isorips.text._interpolation import Floats, Indices, matrix_distances
+from isorips.text._words import FAULTS
 
 if TYPE_CHECKING:
     from isorips import Matrices, PersistenceBatch
 
 CONTROLS = ("length", "size")
-METHODS = ("isdm", "osdm", "pd0", "pd1", "pd2", "opd0", "opd1", "opd2", *CONTROLS)
+MATRIX_METHODS = ("isdm", "osdm", "gsdm")
+STRUCTURAL = (*MATRIX_METHODS, "pd0", "pd1", "pd2", "opd0", "opd1", "opd2")
+METHODS = (*STRUCTURAL, *CONTROLS)  # all that distance matrices can give
+PAIR_METHODS = (*STRUCTURAL, "clm", *FAULTS, *CONTROLS)
+INVERSE = "inverse_"  # before a method's name: minus one over its distance
 DEFAULT_METHODS = ("isdm", "osdm", "opd0", "opd1", "length")
+
+
+def is_method(name: object) -> bool:
+    return name in PAIR_METHODS or name in [INVERSE + base for base in (*STRUCTURAL, "clm")]
+
+
+def inverse(distances: Floats) -> Floats:
+    """The paper's score, negated so that smaller is still closer. NaN for a distance of 0."""
+    return -1 / np.where(distances > 0, distances, np.nan)
 
 
 def method_names(methods: str | Iterable[str]) -> list[str]:
     """The methods asked for, checked and without repeats."""
     names = [methods] if isinstance(methods, str) else list(dict.fromkeys(methods))
     for name in names:
-        if name not in METHODS:
-            raise ValueError(f"unknown method {name!r}; choose from {', '.join(METHODS)}")
+        if not is_method(name):
+            raise ValueError(f"unknown method {name!r}; choose from {', '.join(PAIR_METHODS)}")
     if not names:
-        raise ValueError(f"no method was given; choose from {', '.join(METHODS)}")
+        raise ValueError(f"no method was given; choose from {', '.join(PAIR_METHODS)}")
     return names
 
 
@@ -45,10 +59,10 @@ def structural_distances(
     raw_positions: bool,
     threads: int,
 ) -> dict[str, Floats]:
-    """Every method but the controls. Methods share all the work that they can."""
+    """Those of `methods` that are `STRUCTURAL`. Methods share all the work that they can."""
     found = {}
-    if "isdm" in methods or "osdm" in methods:
-        found = matrix_distances(a, b, "osdm" in methods, threads)
+    if set(methods) & set(MATRIX_METHODS):
+        found = matrix_distances(a, b, methods, threads)
     dims = {name: int(name[-1]) for name in methods if "pd" in name}
     for joined in (False, True):
         group = [name for name in dims if _joined(name, sequence_edges) == joined]
@@ -65,14 +79,15 @@ def structural_distances(
                 _diagrams(bars, dims[name], sizes, ordered, raw_positions) for bars, sizes in sides
             )
             found[name] = isorips.paired_distances(
-                first,
-                second,
-                metric="order_aware" if ordered else "wasserstein",
-                order=2,
-                ground=2,
-                n_jobs=threads,
+                first, second, **diagram_options(name), n_jobs=threads
             )
     return found
+
+
+def diagram_options(name: str) -> dict[str, Any]:
+    """How a method matches its diagrams."""
+    metric = "order_aware" if name.startswith("o") else "wasserstein"
+    return {"metric": metric, "order": 2, "ground": 2}
 
 
 def _joined(name: str, sequence_edges: bool | None) -> bool:

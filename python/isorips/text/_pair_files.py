@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import math
+import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import islice, zip_longest
 
 import numpy as np
@@ -23,6 +24,7 @@ _USUAL_NAMES = (
     ("src", "trg"),
 )
 _MISSING = {"", "na", "n/a", "#n/a", "nan", "null", "none", "-"}
+_GROUPED = re.compile(r"[-+]?[1-9]\d{0,2},\d{3}")
 _BATCH_CHARACTERS = 1 << 24
 
 
@@ -33,6 +35,8 @@ class PairBatch:
     sources: Sequence[str]
     targets: Sequence[str]
     gold: NDArray[np.float64] | None
+    numbers: dict[str, NDArray[np.float64]] = field(default_factory=dict)
+    origin: str = "the table"
 
 
 class _AlignedFiles:
@@ -62,7 +66,10 @@ class _AlignedFiles:
 
 
 class PairFile:
-    """The pairs of one table, or of two files. `gold` names a column, or a third file."""
+    """The pairs of one table, or of two files. `gold` names a column, or a third file.
+
+    `numbers` names further columns to read as numbers.
+    """
 
     def __init__(
         self,
@@ -71,52 +78,88 @@ class PairFile:
         source: str | None = None,
         target: str | None = None,
         gold: str | None = None,
+        numbers: Sequence[str] = (),
         header: bool = True,
         encoding: str = "utf-8",
     ) -> None:
         self.table: TableReader | _AlignedFiles
-        self._gold_path, self._decimal_mark = paths[0], ""
+        self._origin, gold_path = " or ".join(map(str, paths)), paths[0]
         if len(paths) == 2:
             self.table = _AlignedFiles([*paths, gold] if gold else paths, encoding)
             names: Sequence[str] = ("source", "target")
             if gold:
-                self._gold_path, gold = gold, "gold"
+                gold_path, gold = gold, "gold"
         else:
             usual = _USUAL_NAMES if header else (("1", "2"),)
             wanted = [(source or first, target or second) for first, second in usual]
             self.table = TableReader(paths[0], wanted, header=header, encoding=encoding)
             names = self.table.found
         self._source, self._target = map(self.table.index, names)
-        self._gold = None if gold is None else self.table.index(gold)
+        self._gold = None
+        if gold is not None:
+            self._gold = _NumberColumn(self.table.index(gold), gold_path, "the gold score")
+        self._numbers = {
+            name: _NumberColumn(self.table.index(name), paths[0], f"the {name}") for name in numbers
+        }
+        if self._gold and self._gold.index in (column.index for column in self._numbers.values()):
+            raise ValueError(f"the gold column {gold!r} cannot also be one of the scores")
 
     def __iter__(self) -> Iterator[PairBatch]:
         rows = iter(self.table)
         while batch := list(islice(_until_full(rows), BATCH)):
             lines, cells = zip(*batch, strict=True)
             columns: list[Sequence[str]] = list(zip(*cells, strict=True))
-            gold = None
-            if self._gold is not None:
-                gold = np.array(list(map(self._number, columns[self._gold], lines)))
-            yield PairBatch(lines, columns, columns[self._source], columns[self._target], gold)
+            yield PairBatch(
+                lines,
+                columns,
+                columns[self._source],
+                columns[self._target],
+                self._gold.read(columns, lines) if self._gold else None,
+                {name: column.read(columns, lines) for name, column in self._numbers.items()},
+                self._origin,
+            )
+
+
+class _NumberColumn:
+    """Scores with a decimal point or a decimal comma, but not both."""
+
+    def __init__(self, index: int, path: FilePath, what: str) -> None:
+        self.index, self._path, self._what = index, path, what
+        self._mark, self._mark_is_certain = "", False
+
+    def read(self, columns: list[Sequence[str]], lines: Sequence[int]) -> NDArray[np.float64]:
+        cells = columns[self.index]
+        values = np.array(list(map(self._number, cells, lines)))
+        if self._mark == "," and not self._mark_is_certain:
+            commas = [(cell, line) for cell, line in zip(cells, lines, strict=True) if "," in cell]
+            self._mark_is_certain = not all(_GROUPED.fullmatch(_bare(cell)) for cell, _ in commas)
+            if not self._mark_is_certain:
+                problem = "has a comma that may mark decimals or thousands; write 1.234 or 1234"
+                raise self._error(*commas[0], problem)
+        return values
 
     def _number(self, cell: str, line: int) -> float:
-        """A gold score, with a decimal point or a decimal comma, but not both in one column."""
-        text = cell.strip().strip('"').lstrip("'").replace("\u2212", "-")
+        text = _bare(cell)
         if text.lower() in _MISSING:
             return math.nan
         mark = "," if "," in text else "." if "." in text else ""
-        self._decimal_mark = self._decimal_mark or mark
+        self._mark = self._mark or mark
         try:
             value = float(text.replace(",", "."))
         except ValueError:
             value = math.nan
         if not math.isfinite(value):
-            problem = "is not a number"
-        elif mark and mark != self._decimal_mark:
-            problem = f"has {mark!r} where earlier scores have {self._decimal_mark!r}"
-        else:
-            return value
-        raise ValueError(f"{self._gold_path}, line {line}: the gold score {cell[:40]!r} {problem}")
+            raise self._error(cell, line, "is not a number")
+        if mark and mark != self._mark:
+            raise self._error(cell, line, f"has {mark!r} where earlier scores have {self._mark!r}")
+        return value
+
+    def _error(self, cell: str, line: int, problem: str) -> ValueError:
+        return ValueError(f"{self._path}, line {line}: {self._what} {cell[:40]!r} {problem}")
+
+
+def _bare(cell: str) -> str:
+    return cell.strip().strip('"').lstrip("'").replace("\u2212", "-")
 
 
 def _until_full(rows: Iterator[Row]) -> Iterator[Row]:

@@ -2,31 +2,40 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator, Sequence, Sized
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence, Sized
 from dataclasses import dataclass
+from itertools import islice, tee
 from typing import Any
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 import isorips
 from isorips._running import Progress, reporting, thread_count
 from isorips.text._combination import Combination
-from isorips.text._embeddings import Embeddings
+from isorips.text._encoder import Encoder
 from isorips.text._interpolation import Floats, Indices
 from isorips.text._methods import (
-    CONTROLS,
     DEFAULT_METHODS,
+    INVERSE,
+    STRUCTURAL,
     control_distances,
+    inverse,
+    is_method,
     method_names,
     structural_distances,
 )
-from isorips.text._sentences import Sentence, SentenceReader, Sentences
+from isorips.text._sentences import Sentence, SentenceReader, Sentences, WordVectors
+from isorips.text._transport import clm_distances
+from isorips.text._words import FAULTS, rereadable, split_words
 
 MAX_WORDS = 1000
 
 # Larger pieces spread the cost of each call over more pairs, and take more memory.
 BATCH = 8192  # pairs read at a time
-_VECTOR_BATCH = 1024  # the same, for sentences that bring their own vectors
+_VECTOR_BATCH = (
+    1024  # the same, for sentences that bring their own vectors, or get them from an encoder
+)
 _ENTRIES = 1 << 21  # entries of one side's distance matrices held at a time
 
 
@@ -71,12 +80,13 @@ class SentenceTooLong(ValueError):
 def score_pairs(
     sources: Iterable[Sentence],
     targets: Iterable[Sentence],
-    source_embeddings: Embeddings | None = None,
-    target_embeddings: Embeddings | None = None,
+    source_embeddings: WordVectors | None = None,
+    target_embeddings: WordVectors | None = None,
     methods: str | Iterable[str] = DEFAULT_METHODS,
     *,
     stopwords: Sequence[Iterable[str] | None] | None = None,
     combination: Combination | None = None,
+    columns: Mapping[str, ArrayLike] | None = None,
     metric: str | Callable[[Any, Any], float] = "euclidean",
     sequence_edges: bool | None = None,
     raw_positions: bool = False,
@@ -89,11 +99,15 @@ def score_pairs(
     Args:
         sources, targets: Equally many sentences, in any iterable. Each is a string, a list of
             tokens, or a (words, dimensions) array that is used as it is.
-        source_embeddings, target_embeddings: Each side's word vectors, unless it is given as
-            arrays. The two need not be aligned, nor of one dimension.
-        methods: From "isdm", "osdm", "pd0" to "pd2", "opd0" to "opd2", "length" and "size".
+        source_embeddings, target_embeddings: Each side's `Embeddings` or `Encoder`, unless it is
+            given as arrays. Only "clm" needs the two to share one space.
+        methods: From "isdm", "osdm", "gsdm", "pd0" to "pd2", "opd0" to "opd2", "clm",
+            "untranslated", "repeated", "length" and "size". "inverse_isdm" and its like are
+            minus one over the distance.
         stopwords: The words to leave out, as (source list, target list). Either may be None.
         combination: Adds its weighted sum as "combined", and the methods that it needs.
+        columns: Your own numbers for each pair, by name, for a combination to use. They are
+            copied into the result.
         metric: The distance between two word vectors, as for `isorips.distance_matrices`.
         sequence_edges: Whether neighbouring words are joined at 0, in dimensions 1 and 2.
             By default they are for "opd1" alone.
@@ -106,25 +120,30 @@ def score_pairs(
         A dict of one float a pair for each method, NaN where a side has no known word. It
         also has `source_coverage`, `target_coverage`, `empty` and `too_long`.
     """
-    names = method_names(methods)
-    if combination is not None:
-        names = method_names([*names, *combination.weights])
+    own = _own_columns(columns or {})
+    names = needed_methods(methods, combination, own)
+    bases = list(dict.fromkeys(name.removeprefix(INVERSE) for name in names))
     if stopwords is None:
         stopwords = (None, None)
     if isinstance(stopwords, str) or len(stopwords) != 2:
         raise TypeError("stopwords must be a pair: (source words, target words)")
-    readers = (
-        SentenceReader(sources, source_embeddings, stopwords[0], "source"),
-        SentenceReader(targets, target_embeddings, stopwords[1], "target"),
+    faults = [name for name in bases if name in FAULTS]
+    sides = (
+        _Side(sources, source_embeddings, stopwords[0], "source", faults),
+        _Side(targets, target_embeddings, stopwords[1], "target", faults),
     )
     total = len(sources) if isinstance(sources, Sized) else 0
-    if isinstance(sources, Sized) and isinstance(targets, Sized) and len(targets) != total:
-        raise ValueError(f"there are {total} sources but {len(targets)} targets")
+    if isinstance(sources, Sized):
+        if isinstance(targets, Sized) and len(targets) != total:
+            raise ValueError(f"there are {total} sources but {len(targets)} targets")
+        _check_lengths(own, total)
     threads = thread_count(n_jobs)
 
     def score(a: Sentences, b: Sentences) -> dict[str, Floats]:
         found = control_distances(a.sizes, b.sizes)
-        if set(names) <= set(CONTROLS):
+        if "clm" in bases:
+            found["clm"] = clm_distances(a, b, threads)
+        if set(bases).isdisjoint(STRUCTURAL):
             return found
         first, second = (
             isorips.distance_matrices(
@@ -135,36 +154,105 @@ def score_pairs(
         return found | structural_distances(
             first,
             second,
-            names,
+            bases,
             sequence_edges=sequence_edges,
             raw_positions=raw_positions,
             threads=threads,
         )
 
     scores = Scores()
-    parts: dict[str, list[Floats]] = {name: [np.empty(0)] for name in names}
+    parts: dict[str, list[Floats]] = {name: [np.empty(0)] for name in bases}
     with reporting(progress, "pairs") as report:
-        for done, a, b in _batches(*readers):
-            for name in names:
+        for done, a, b in _batches(*sides):
+            for name in bases:
                 parts[name].append(np.full(len(a), np.nan))
             usable = _admit(a, b, done, skip_long, scores)
             for pairs in _pieces(usable, np.maximum(a.sizes, b.sizes)):
                 found = score(a.take(pairs), b.take(pairs))
-                for name in names:
+                for name in found.keys() & bases:
                     parts[name][-1][pairs] = found[name]
+            for name in faults:
+                words = ((sides[0].words[i], sides[1].words[i]) for i in usable.tolist())
+                parts[name][-1][usable] = [len(FAULTS[name](s, t)) / len(t) for s, t in words]
             if report:
                 report(done + len(a), total)
-    scores.update({name: np.concatenate(parts.pop(name)) for name in names})
+    distances = {name: np.concatenate(parts.pop(name)) for name in bases}
+    for name in names:
+        values = distances[name.removeprefix(INVERSE)]
+        scores[name] = values if name in distances else inverse(values)
+    _check_lengths(own, len(scores[names[0]]))
+    scores.update(own)
     if combination is not None:
         scores["combined"] = combination(scores)
     return scores
 
 
-def _batches(
-    sources: SentenceReader, targets: SentenceReader
-) -> Iterator[tuple[int, Sentences, Sentences]]:
+def needed_methods(
+    methods: str | Iterable[str], combination: Combination | None, columns: Collection[str]
+) -> list[str]:
+    """The methods asked for, and then those that a combination adds."""
+    terms = [name for name in combination.weights if name not in columns] if combination else []
+    for name in terms:
+        if not is_method(name):
+            raise ValueError(f"the combination needs {name!r}, which is no method; pass a column")
+    return method_names([*method_names(methods), *terms])
+
+
+def _own_columns(columns: Mapping[str, ArrayLike]) -> dict[str, Floats]:
+    own = {}
+    for name in columns:
+        if is_method(name) or name == "combined":
+            raise ValueError(f"a column cannot be named {name!r}, as a score is")
+        try:
+            own[name] = np.array(columns[name], np.float64)
+        except (TypeError, ValueError) as error:
+            raise ValueError(f"the column {name!r} must hold numbers: {error}") from None
+        if own[name].ndim != 1 or np.isinf(own[name]).any():
+            raise ValueError(f"the column {name!r} must hold one finite number, or NaN, a pair")
+    return own
+
+
+def _check_lengths(columns: dict[str, Floats], pairs: int) -> None:
+    for name, column in columns.items():
+        if len(column) != pairs:
+            raise ValueError(f"the column {name!r} has {len(column)} values for {pairs} pairs")
+
+
+class _Side:
+    """A `SentenceReader` that also keeps its last batch's `words`, if `faults` are to be found."""
+
+    def __init__(
+        self,
+        sentences: Iterable[Sentence],
+        vectors: WordVectors | None,
+        stopwords: Iterable[str] | None,
+        side: str,
+        faults: list[str],
+    ) -> None:
+        self.words: list[list[str]] = []
+        self._texts: Iterator[Sentence] | None = None
+        if faults:
+            if isinstance(sentences, Sized):  # a string or a table is refused before it is wrapped
+                SentenceReader(sentences, vectors, None, side)
+            sentences, self._texts = tee(map(rereadable, sentences))
+        encodes = isinstance(vectors, Encoder)
+        if isinstance(vectors, Encoder):
+            vectors = vectors._limited(MAX_WORDS)
+        self._reader = SentenceReader(sentences, vectors, stopwords, side)
+        self.heavy = encodes or self._reader.reads_vectors
+        if faults and self._reader.reads_vectors:
+            raise ValueError(f"{faults[0]} needs the {side}s as text, with their embeddings")
+
+    def read(self, count: int) -> Sentences:
+        found = self._reader.read(count)
+        if self._texts is not None:
+            self.words = split_words(list(islice(self._texts, count)))
+        return found
+
+
+def _batches(sources: _Side, targets: _Side) -> Iterator[tuple[int, Sentences, Sentences]]:
     """Both sides in step, with the number of pairs before them."""
-    count = _VECTOR_BATCH if sources.reads_vectors or targets.reads_vectors else BATCH
+    count = _VECTOR_BATCH if sources.heavy or targets.heavy else BATCH
     done = 0
     while True:
         a, b = sources.read(count), targets.read(count)

@@ -1,15 +1,61 @@
-"""Means, deviations and Pearson's correlation of a stream, in constant memory."""
+"""Means, deviations and Pearson's correlation of a stream, and partial correlation."""
 
 from __future__ import annotations
 
 import math
 from statistics import NormalDist
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 _Z95 = NormalDist().inv_cdf(0.975)
 _ROUNDING = 1e-12  # a deviation below this share of the mean is a constant's rounding error
+
+
+class Correlation(NamedTuple):
+    """Pearson's r and its 95% interval."""
+
+    r: float
+    low: float
+    high: float
+
+    def __str__(self) -> str:
+        return f"{self.r:6.3f} [{self.low:6.3f}, {self.high:6.3f}]"
+
+
+_UNDEFINED = Correlation(math.nan, math.nan, math.nan)
+
+
+def _interval(r: float, freedom: int, spread: float = 1) -> Correlation:
+    """By Fisher's transformation, whose variance is `spread / freedom`."""
+    r = max(-1.0, min(1.0, r))
+    reach = math.tanh(_Z95 * math.sqrt(spread / freedom)) if freedom > 0 else 1
+    if reach == 1:
+        return Correlation(r, -1.0, 1.0)
+    return Correlation(r, (r - reach) / (1 - r * reach), (r + reach) / (1 + r * reach))
+
+
+def correlation(
+    x: NDArray[np.float64], y: NDArray[np.float64], *controls: NDArray[np.float64]
+) -> Correlation:
+    """The correlation of what is left of `x` and `y` after regression on the controls.
+
+    Quality scores have heavy tails, which make Fisher's interval too narrow. So it is widened to
+    the variance that the fourth moments give, by the delta method, where that is larger.
+    """
+    if len(x) < 2:
+        return _UNDEFINED
+    given = np.stack([x, y], axis=1)
+    design = np.stack([np.ones(len(x)), *controls], axis=1)
+    left = given - design @ np.linalg.lstsq(design, given, rcond=None)[0]
+    scales = left.std(axis=0)
+    if (scales <= _ROUNDING * np.abs(given).max(axis=0)).any():
+        return _UNDEFINED
+    u, v = (left / scales).T
+    r = float(np.mean(u * v))
+    spread = float(np.mean((u * v - r / 2 * (u * u + v * v)) ** 2)) / max(1 - r * r, 1e-6) ** 2
+    return _interval(r, len(x) - 3 - len(controls), max(spread, 1))
 
 
 class Moments:
@@ -37,13 +83,13 @@ class Moments:
         deviations = np.sqrt(self._products.diagonal() / max(self.count, 1))
         return np.where(deviations > _ROUNDING * np.abs(self.means), deviations, 0.0)
 
-    def correlation(self, i: int, j: int) -> tuple[float, float, float]:
+    @property
+    def covariances(self) -> NDArray[np.float64]:
+        return self._products / max(self.count, 1)
+
+    def correlation(self, i: int, j: int) -> Correlation:
         """Pearson's r, and its 95% interval by Fisher's transformation. NaN for a constant."""
-        scale = float(self.count * self.deviations[i] * self.deviations[j])
+        scale = float(self.deviations[i] * self.deviations[j])
         if scale == 0:
-            return math.nan, math.nan, math.nan
-        r = max(-1.0, min(1.0, float(self._products[i, j]) / scale))
-        if self.count <= 3:
-            return r, -1.0, 1.0
-        reach = math.tanh(_Z95 / math.sqrt(self.count - 3))
-        return r, (r - reach) / (1 - r * reach), (r + reach) / (1 + r * reach)
+            return _UNDEFINED
+        return _interval(float(self.covariances[i, j]) / scale, self.count - 3)

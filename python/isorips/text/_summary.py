@@ -8,13 +8,17 @@ import numpy as np
 from numpy.typing import NDArray
 
 from isorips.text._combination import Combination
-from isorips.text._methods import CONTROLS
+from isorips.text._methods import CONTROLS, is_method
 from isorips.text._scoring import MAX_WORDS, Coverage, Scores
 from isorips.text._statistics import Moments
 
 
 class Summary:
-    def __init__(self, names: Sequence[str], weights: Mapping[str, float]) -> None:
+    def __init__(
+        self, names: Sequence[str], weights: Mapping[str, float], fitted: Sequence[str] = ()
+    ) -> None:
+        """`names` are reported. A combination has the given `weights`, or `fitted` ones."""
+        self._fitted, self._regression = list(fitted), Moments(len(fitted) + 1)
         self.pairs = 0
         self._names, self._weights = names, weights
         self._empty = self._too_long = 0
@@ -33,11 +37,15 @@ class Summary:
         if self._weights:
             self._weighted.add(*(scores[name] for name in self._weights))
         if gold is not None:
-            self._with_gold.add(-gold, *columns)
+            signed = (-scores[name] if _is_column(name) else scores[name] for name in self._names)
+            self._with_gold.add(-gold, *signed)
+            self._regression.add(*(scores[name] for name in self._fitted), gold)
             for label, moments in self._by_label.items():
                 moments.add(*(column[gold == label] for column in columns))
 
     def combination(self) -> Combination:
+        if self._fitted:
+            return Combination._regressed(self._regression, self._fitted)
         return Combination._from_moments(self._weighted, self._weights)
 
     def lines(self, skipped: int, gold: str | None) -> list[str]:
@@ -60,17 +68,23 @@ class Summary:
     def _correlations(self, gold: str) -> list[str]:
         count, labels = self._with_gold.count, self._by_label.values()
         binary = all(m.count for m in labels) and sum(m.count for m in labels) == count
+        width = max(8, *map(len, self._names))
         lines = [
             "",
             f"Pearson correlation of the negated distance with {gold}, on {count:,} pairs:",
-            f"  {'method':<8} {'r':>6}  {'95% interval':<16}"
+            f"  {'method':<{width}} {'r':>6}  {'95% interval':<16}"
             + ("  mean if 1  mean if 0" if binary else ""),
         ]
         for i, name in enumerate(self._names):
             r, low, high = self._with_gold.correlation(0, 1 + i)
             lines.append(
-                f"  {name:<8} {r:6.3f}  [{low:6.3f}, {high:6.3f}]"
+                f"  {name:<{width}} {r:6.3f}  [{low:6.3f}, {high:6.3f}]"
                 + "".join(f"  {m.means[i]:9.3f}" for m in labels if binary)
                 + ("  (control)" if name in CONTROLS else "")
+                + ("  (column, not negated)" if _is_column(name) else "")
             )
         return [line.rstrip() for line in lines]
+
+
+def _is_column(name: str) -> bool:
+    return not is_method(name) and name != "combined"

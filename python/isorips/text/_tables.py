@@ -13,11 +13,12 @@ from collections.abc import Iterator, Sequence
 from itertools import chain, islice
 from unicodedata import normalize
 
+from isorips._cells import CELL_LINES, CONTINUED, from_text, split_quoted
 from isorips._files import FilePath, read_lines
 
 _DELIMITERS = "\t,;|"
 _TITLE_LINES = 50  # lines in which the header is looked for
-_CELL_LINES = 100  # lines that one quoted TSV row may span
+_ROW_CHARACTERS = 1 << 24  # of a row that marks its line feeds
 
 Row = tuple[int, list[str]]
 
@@ -73,7 +74,7 @@ class TableReader:
         for delimiter in _DELIMITERS:
             unquoted = delimiter == "\t" and not header
             cells = line.split("\t") if unquoted else _cells(line, delimiter)
-            names = [cell.strip() if header else str(i) for i, cell in enumerate(cells, 1)]
+            names = [c.strip() if header else str(i) for i, c in enumerate(from_text(cells), 1)]
             keys = set(map(_key, names))
             for found in wanted:
                 if len(cells) > 1 and keys.issuperset(map(_key, found)):
@@ -99,9 +100,9 @@ class TableReader:
             if not any(map(str.strip, cells)) or cells == self._header:
                 self.skipped += 1
             elif len(cells) == width:
-                yield line, cells
+                yield line, from_text(cells)
             elif len(cells) >= named and not any(map(str.strip, cells[width:])):
-                yield line, (cells + [""] * width)[:width]
+                yield line, from_text((cells + [""] * width)[:width])
             else:
                 raise ValueError(
                     f"{self.path}, line {line}: {len(cells)} cells in a table of {width} columns; "
@@ -128,7 +129,7 @@ class TableReader:
         while (text := ahead.popleft() if ahead else next(self._lines, None)) is not None:
             cells, span = text.split("\t"), 1
             if '"' in text:
-                ahead.extend(islice(self._lines, _CELL_LINES - len(ahead)))
+                ahead.extend(islice(self._lines, max(CELL_LINES - len(ahead), 0)))
                 cells, span = self._quoted_row(text, cells, ahead)
                 for _ in range(span - 1):
                     ahead.popleft()
@@ -139,6 +140,9 @@ class TableReader:
         """The cells of a TSV row with quotation marks, and the number of lines that it takes."""
         width = len(self.columns)
         fits = len(cells) == width
+        parts = self._continued(text, ahead)
+        if (len(parts) > 1 or not fits) and len(row := split_quoted("\n".join(parts))) == width:
+            return row, len(parts)
         if not fits or any(cell[:1] == '"' and cell.count('"') % 2 for cell in cells):
             lines = (line + "\n" for line in chain([text], ahead))
             reader = csv.reader(lines, delimiter="\t", strict=True)
@@ -152,10 +156,24 @@ class TableReader:
                 return row, reader.line_num
         return [self._unquote(cell) for cell in cells], 1
 
+    def _continued(self, text: str, ahead: deque[str]) -> list[str]:
+        """The lines of a row that marks its line feeds, without the marks."""
+        parts, quotes, size = [text], text.count('"'), len(text)
+        while quotes % 2 and parts[-1].endswith(CONTINUED) and size < _ROW_CHARACTERS:
+            if len(ahead) < len(parts):
+                if (following := next(self._lines, None)) is None:
+                    break
+                ahead.append(following)
+            parts[-1:] = parts[-1][:-1], ahead[len(parts) - 1]
+            quotes += parts[-1].count('"')
+            size += len(parts[-1]) + 1
+        return parts
+
     def _unquote(self, cell: str) -> str:
         """Undoes quoting where it is certain. A sentence in plain quotation marks keeps them."""
         inner = cell[1:-1]
         enclosed = len(cell) > 1 and cell[0] == cell[-1] == '"'
-        if enclosed and '"' not in inner.replace('""', "") and (self._quoted or '"' in inner):
+        needed = self._quoted or '"' in inner or "\r" in inner
+        if enclosed and needed and '"' not in inner.replace('""', ""):
             return inner.replace('""', '"')
         return cell

@@ -1,0 +1,148 @@
+"""The options that say how pairs are read and scored."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from itertools import islice
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from isorips.cli._common import INPUT, check_encoding
+from isorips.cli._vectors import (
+    Command,
+    load_stopwords,
+    load_vectors,
+    sides,
+    stacked,
+    stopword_options,
+    vector_options,
+)
+
+if TYPE_CHECKING:
+    from isorips.text._sentences import WordVectors
+
+
+def name_list(_: click.Context, __: click.Parameter, lists: Sequence[str]) -> list[str] | None:
+    """The callback of an option that takes names, parted by commas or given one by one."""
+    names = [name.strip() for text in lists for name in text.split(",")]
+    return list(filter(None, names)) if lists else None
+
+
+def list_option(*names: str, help: str) -> Callable[[Command], Command]:
+    return click.option(*names, multiple=True, metavar="LIST", callback=name_list, help=help)
+
+
+encoder_options = stacked(
+    click.option("--encoder", metavar="NAME", help="A Hugging Face model, in place of vectors."),
+    click.option("--layer", type=click.IntRange(1), help="Its layer.  [default: 2/3 of the way]"),
+    click.option("--device", metavar="NAME", help="Where it runs.  [default: cpu]"),
+    click.option(
+        "--center-on",
+        type=INPUT,
+        multiple=True,
+        help="Pairs on which it centres each language: a table, or two files.",
+    ),
+)
+scoring_options = stacked(
+    vector_options,
+    encoder_options,
+    click.option("--source", metavar="COLUMN", help="The column of source sentences."),
+    click.option("--target", metavar="COLUMN", help="The column of target sentences."),
+    list_option("--columns", help="Columns of your own scores, such as model_score."),
+    click.option("--no-header", is_flag=True, help="There is no header; columns are 1, 2, ..."),
+    click.option(
+        "--encoding",
+        default="utf-8",
+        metavar="NAME",
+        callback=check_encoding,
+        help="Of the sentences.  [default: utf-8]",
+    ),
+    stopword_options,
+    list_option(
+        "-m",
+        "--methods",
+        help="From isdm, osdm, gsdm, pd0-pd2, opd0-opd2, clm, untranslated, repeated, size and "
+        "length, which is always included.  [default: isdm,osdm,opd0,opd1, and clm with --encoder]",
+    ),
+    click.option("--metric", default="euclidean", metavar="NAME", help="Between word vectors."),
+    click.option(
+        "--sequence-edges/--no-sequence-edges",
+        default=None,
+        help="Join neighbouring words in dimensions 1 and 2.  [default: for opd1 alone]",
+    ),
+    click.option("--raw-positions", is_flag=True, help="Do not divide positions by the length."),
+    click.option("--skip-long", is_flag=True, help="Give nan to sentences of over 1,000 words."),
+    click.option("-j", "--jobs", type=int, help="Threads.  [default: all cores]"),
+)
+
+
+def checked_inputs(options: dict[str, Any], files: Sequence[str | None]) -> list[str | None]:
+    """Every file that the command reads, once the options are known to agree."""
+    vectors = sides(options, "vectors")
+    if options["encoder"]:
+        if any(vectors) or options["vector_limit"]:
+            raise click.UsageError("give --encoder or files of vectors, not both")
+        if options["center_on"] and not options["normalize"]:
+            raise click.UsageError("--center-on and --no-normalize contradict each other")
+        if len(options["center_on"]) > 2:
+            raise click.UsageError("--center-on takes one table, or two line-aligned files")
+    elif not all(vectors):
+        raise click.UsageError("give --source-vectors and --target-vectors, or --encoder")
+    elif options["layer"] or options["device"] or options["center_on"]:
+        raise click.UsageError("--layer, --device and --center-on go with --encoder")
+    inputs = [*files, *vectors, *sides(options, "stopwords"), *options["center_on"]]
+    if inputs.count("-") > 1:
+        raise click.UsageError("only one input can be standard input")
+    return inputs
+
+
+def asked_methods(options: dict[str, Any]) -> list[str]:
+    from isorips.text._methods import DEFAULT_METHODS
+
+    usual = ("clm", *DEFAULT_METHODS) if options["encoder"] else DEFAULT_METHODS
+    return [name.lower() for name in options["methods"] or usual]
+
+
+def term(name: str) -> str:
+    """A method's name in lower case, or a column's as it was typed."""
+    from isorips.text._methods import is_method
+
+    return name.strip().lower() if is_method(name.strip().lower()) else name.strip()
+
+
+def table_arguments(options: dict[str, Any]) -> dict[str, Any]:
+    """Keyword arguments for `PairFile`."""
+    named = {name: options[name] for name in ("source", "target", "encoding")}
+    return named | {"header": not options["no_header"]}
+
+
+def scoring_arguments(options: dict[str, Any]) -> dict[str, Any]:
+    """Keyword arguments for `score_pairs`."""
+    named = {n: options[n] for n in ("metric", "sequence_edges", "raw_positions", "skip_long")}
+    return named | {"stopwords": load_stopwords(options), "n_jobs": options["jobs"]}
+
+
+def load_sides(options: dict[str, Any]) -> tuple[WordVectors, WordVectors]:
+    """The source's and the target's word vectors, from their files or from the encoder."""
+    from isorips._extras import require
+    from isorips._running import thread_count
+    from isorips.text._encoder import SAMPLE, Encoder
+    from isorips.text._pair_files import PairFile
+
+    if not options["encoder"]:
+        return load_vectors(options)
+    if options["jobs"] is not None:
+        require("torch", "encoder").set_num_threads(thread_count(options["jobs"]))
+    encoder = Encoder(
+        options["encoder"],
+        layer=options["layer"],
+        normalize=options["normalize"],
+        device=options["device"] or "cpu",
+    )
+    if not options["center_on"]:
+        return encoder, encoder
+    batches = PairFile(options["center_on"], **table_arguments(options))
+    pairs = (pair for b in batches for pair in zip(b.sources, b.targets, strict=True))
+    sample = list(islice(pairs, SAMPLE))
+    return encoder.centered(s for s, _ in sample), encoder.centered(t for _, t in sample)
