@@ -12,7 +12,7 @@ from numpy.testing import assert_allclose
 from scipy.stats import pearsonr
 
 from isorips.cli import main
-from isorips.text import Combination, Embeddings, _pair_files, score_pairs
+from isorips.text import Combination, Embeddings, _pair_files, explain, score_pairs
 
 SOURCES = ["a b c d", "e f", "unknown", "a a b", "c d e f a", "b", "f e d c b a"]
 TARGETS = ["b c d", "a f e", "a", "c", "f e a b", "b c", "a b"]
@@ -99,6 +99,36 @@ def test_text_stays_text():
     }
 
 
+def test_scores_can_be_scored_again():
+    Path("in.csv").write_text('source,target\n=a+b,"""@a""\nb"\n- a,b\tc\n\'a,"c\rd"\n', newline="")
+    run("in.csv --keep source,target -o once.tsv")
+    run("once.tsv --keep source,target -o twice.tsv")
+    assert Path("twice.tsv").read_bytes() == Path("once.tsv").read_bytes()
+    assert written("twice.tsv")["target"] == ['"@a"\nb', "b\tc", "c\rd"]
+
+
+def test_weights_are_fitted_with_a_column_of_the_users():
+    own = [0.1, -0.7, 1, 0.3, 1.5, 0.2, 0.4]
+    lines = zip(Path("pairs.tsv").read_text().splitlines(), ["Model score", *own], strict=True)
+    Path("own.tsv").write_text("".join(f"{line}\t{value}\n" for line, value in lines))
+    report = run("own.tsv --gold z --fit ISDM,model_score --save-combination c.json -o dev.tsv")
+    r = pearsonr(np.delete(own, 2), np.delete(GOLD, 2))[0]
+    assert re.search(f"model_score +{r:.3f} .*not negated", report)
+    run("own.tsv --combination c.json -o out.tsv")
+    scores = expected("isdm", columns={"model_score": own})
+    combined = Combination.regress(scores, GOLD)(scores)
+    assert_allclose(np.float64(written()["combined"]), combined, atol=1e-6)
+    assert "no column is named 'model_score'" in run("pairs.tsv --combination c.json", 1)
+
+
+def test_chosen_pairs_are_explained():
+    table = Embeddings.load("v.npz")
+    shown = [explain(SOURCES[i], TARGETS[i], table, table, ["opd0", "length"]) for i in (0, 4)]
+    assert run("pairs.tsv -m opd0 --explain 5,1") == (
+        f"Pair 1, on line 2\n{shown[0]}\n\nPair 5, on line 6\n{shown[1]}\n"
+    )
+
+
 def test_a_late_error_leaves_the_old_output():
     Path("out.tsv").write_text("old")
     with open("pairs.tsv", "a") as file:
@@ -118,6 +148,13 @@ def test_a_late_error_leaves_the_old_output():
         ("pairs.tsv -m bleu", 1, "unknown method 'bleu'"),
         ("pairs.tsv --weights isdm", 2, "write them as"),
         ("pairs.tsv --encoding zip", 2, "not a text encoding"),
+        ("pairs.tsv --explain 8", 1, "no pair 8 to explain; the input has 7"),
+        ("pairs.tsv --explain 0", 2, "numbers from 1"),
+        ("pairs.tsv --fit isdm --save-combination c", 2, "--fit needs --gold"),
+        ("pairs.tsv --gold z --fit z --save-combination c", 1, "cannot also be one of the scores"),
+        ("pairs.tsv --columns source", 1, "line 2: the source 'a b c d' is not a number"),
+        ("pairs.tsv --encoder x", 2, "not both"),
+        ("pairs.tsv --layer 3", 2, "go with --encoder"),
         ("v.npz", 1, "not utf-8 text"),
         ("", 2, "give one table"),
     ],

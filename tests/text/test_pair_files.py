@@ -4,6 +4,7 @@ import io
 import numpy as np
 import pytest
 
+from isorips.cli._common import as_text, write_tsv
 from isorips.text._pair_files import PairFile
 
 
@@ -84,3 +85,44 @@ def test_gold_scores(read):
         read(text + "a;b;good\n", gold="z")
     with pytest.raises(ValueError, match=r"line 6: .* where earlier scores have ','"):
         read(text + "a;b;1.5\n", gold="z")
+
+
+def test_a_comma_that_could_group_thousands_is_not_guessed(read):
+    text = "source;target;z\na;b;999\na;b;1,234\n"
+    with pytest.raises(ValueError, match=r"line 3: .*decimals or thousands"):
+        read(text, gold="z")
+    assert read(text + "a;b;0,5\n", gold="z").tolist() == [999, 1.234, 0.5]
+
+
+def saved(pairs):
+    file = io.StringIO(newline="")
+    write_tsv(file, [("source", "target", "n"), *([*as_text(pair), "1"] for pair in pairs)])
+    return file.getvalue()
+
+
+def test_every_text_that_we_write_reads_back(read):
+    rng = np.random.default_rng(1)
+    marks = [*"''\"\"\t\t\n\n\r\r=+-@ a5.,\0\u2060\u2028\ufeff", "\r\n"]
+
+    def text():
+        return "".join(marks[i] for i in rng.integers(len(marks), size=rng.integers(8)))
+
+    pairs = [(text(), text()) for _ in range(10_000)]
+    pairs += [("a\n" * 300, "b"), ("a", '"\t' * 70_000), ("a" * 140_000 + "\nb", "")]
+    assert read(saved(pairs)) == pairs
+    assert read(saved(pairs).replace("\n", "\r\n")) == pairs
+    file = io.StringIO()
+    write_tsv(file, [("source", "target"), *(as_text(("x" + a, b)) for a, b in pairs)])
+    write_tsv(file, (as_text((a, "x" + b)) for a, b in pairs))
+    assert read(file.getvalue()) == [("x" + a, b) for a, b in pairs] + [
+        (a, "x" + b) for a, b in pairs
+    ]
+    for cell in as_text(text for pair in pairs for text in pair):
+        if cell.startswith(tuple("=+-@\t\r")):
+            assert np.isfinite(float(cell.replace(",", ".")))
+
+
+@pytest.mark.parametrize("text", ["'Tis so", "'Yes,' he said", "''", "'", "'90s", "'-5", "-5"])
+def test_ordinary_apostrophes_are_left_alone(read, text):
+    assert as_text([text]) == [text]
+    assert read(f"source\ttarget\n{text}\tb\n") == [(text, "b")]

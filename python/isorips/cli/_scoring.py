@@ -62,8 +62,9 @@ scoring_options = stacked(
     list_option(
         "-m",
         "--methods",
-        help="From isdm, osdm, gsdm, pd0-pd2, opd0-opd2, clm, untranslated, repeated, size and "
-        "length, which is always included.  [default: isdm,osdm,opd0,opd1, and clm with --encoder]",
+        help="From isdm, osdm, gsdm, pd0-pd2, opd0-opd2, clm, nearest, untranslated, repeated, "
+        "size and length, which is always included.  "
+        "[default: isdm,osdm,opd0,opd1, and with --encoder clm,nearest]",
     ),
     click.option("--metric", default="euclidean", metavar="NAME", help="Between word vectors."),
     click.option(
@@ -100,7 +101,7 @@ def checked_inputs(options: dict[str, Any], files: Sequence[str | None]) -> list
 def asked_methods(options: dict[str, Any]) -> list[str]:
     from isorips.text._methods import DEFAULT_METHODS
 
-    usual = ("clm", *DEFAULT_METHODS) if options["encoder"] else DEFAULT_METHODS
+    usual = ("clm", "nearest", *DEFAULT_METHODS) if options["encoder"] else DEFAULT_METHODS
     return [name.lower() for name in options["methods"] or usual]
 
 

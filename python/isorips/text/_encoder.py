@@ -14,10 +14,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from isorips._files import FilePath
-from isorips.text._embeddings import _unit
 from isorips.text._sentences import Lookup, Sentence, Sentences, WordVectors, _offsets
 from isorips.text._tokens import is_unspaced
 from isorips.text._transformer import Transformer, transformer
+from isorips.text._transport import to_unit
 from isorips.text._vocabulary import fold
 from isorips.text._words import rereadable, split_words
 
@@ -122,19 +122,19 @@ class Encoder(WordVectors):
         def lookup(batch: list[Sentence], first: int) -> Sentences:
             found = self._encode(self._split(batch, first, stop))
             if self._center is not None:
-                table: Any = found.table
-                _unit(table)
+                table = found.table
+                to_unit(table)
                 table -= self._center
-                _unit(table)
+                to_unit(table)
             return found
 
         return lookup
 
     def _mean(self, sentences: Iterable[Sentence]) -> NDArray[np.float32]:
-        table: Any = self._encode(self._split(list(sentences), 0, frozenset())).table
-        if len(table) < 2 and self._center is not None:
+        table = self._encode(self._split(list(sentences), 0, frozenset())).table
+        if len(table) < 2 and sentences is not _ANY_TEXT:
             raise ValueError("the sentences to centre on have fewer than two known words")
-        _unit(table)
+        to_unit(table)
         return np.asarray(table.sum(axis=0, dtype=np.float64) / max(len(table), 1), np.float32)
 
     def _split(self, batch: list[Sentence], first: int, stop: frozenset[str]) -> list[_Words]:

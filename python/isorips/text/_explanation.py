@@ -24,7 +24,7 @@ from isorips.text._methods import (
 )
 from isorips.text._scoring import score_pairs
 from isorips.text._sentences import Sentence, SentenceReader, Sentences, WordVectors
-from isorips.text._transport import transport
+from isorips.text._transport import Spellings, cosine_costs, nearest_words, transport_plans
 from isorips.text._words import FAULTS, rereadable, split_words
 
 Bar = tuple[float, float]
@@ -127,6 +127,9 @@ def explain(
             return [p._replace(cost=p.cost / distance if distance else 0.0) for p in squares]
         if name == "clm":
             return _transport_parts(a, b)
+        if name == "nearest":
+            words = split_words([source, target])
+            return _nearest_parts(a, b, Spellings(words[0], words[1], b.words))
         if name in FAULTS:
             words = split_words([source, target])
             return [Part(1 / len(words[1]), None, fault) for fault in FAULTS[name](*words)]
@@ -203,7 +206,8 @@ def _bar_squares(
 
 def _transport_parts(a: _Side, b: _Side) -> Iterator[Part]:
     """Each word of the longer sentence, with the word that takes the most of it."""
-    costs, plan = (flat.reshape(len(a.words), -1) for flat in transport(a.sentence, b.sentence, 1))
+    flat, (costs,) = cosine_costs(a.sentence, b.sentence)
+    plan = transport_plans(a.sentence, b.sentence, flat, 1).reshape(costs.shape)
     spent: Floats = costs * plan
     if len(a.words) > len(b.words):
         for word, own, row in zip(a.words, spent, plan, strict=True):
@@ -211,3 +215,9 @@ def _transport_parts(a: _Side, b: _Side) -> Iterator[Part]:
     else:
         for word, own, column in zip(b.words, spent.T, plan.T, strict=True):
             yield Part(float(own.sum()), a.words[column.argmax()], word)
+
+
+def _nearest_parts(a: _Side, b: _Side, words: Spellings) -> Iterator[Part]:
+    found = nearest_words(cosine_costs(a.sentence, b.sentence)[1][0], words)
+    for i, j, cost in found:
+        yield Part(cost / len(found), None if i is None else a.words[i], b.words[j])

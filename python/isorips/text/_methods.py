@@ -19,7 +19,7 @@ CONTROLS = ("length", "size")
 MATRIX_METHODS = ("isdm", "osdm", "gsdm")
 STRUCTURAL = (*MATRIX_METHODS, "pd0", "pd1", "pd2", "opd0", "opd1", "opd2")
 METHODS = (*STRUCTURAL, *CONTROLS)  # all that distance matrices can give
-PAIR_METHODS = (*STRUCTURAL, "clm", *FAULTS, *CONTROLS)
+PAIR_METHODS = (*STRUCTURAL, "clm", "nearest", *FAULTS, *CONTROLS)
 INVERSE = "inverse_"  # before a method's name: minus one over its distance
 DEFAULT_METHODS = ("isdm", "osdm", "opd0", "opd1", "length")
 

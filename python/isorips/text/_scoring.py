@@ -26,7 +26,7 @@ from isorips.text._methods import (
     structural_distances,
 )
 from isorips.text._sentences import Sentence, SentenceReader, Sentences, WordVectors
-from isorips.text._transport import clm_distances
+from isorips.text._transport import Spellings, clm_distances, cosine_costs, nearest_distance
 from isorips.text._words import FAULTS, rereadable, split_words
 
 MAX_WORDS = 1000
@@ -100,10 +100,10 @@ def score_pairs(
         sources, targets: Equally many sentences, in any iterable. Each is a string, a list of
             tokens, or a (words, dimensions) array that is used as it is.
         source_embeddings, target_embeddings: Each side's `Embeddings` or `Encoder`, unless it is
-            given as arrays. Only "clm" needs the two to share one space.
+            given as arrays. Only "clm" and "nearest" need the two to share one space.
         methods: From "isdm", "osdm", "gsdm", "pd0" to "pd2", "opd0" to "opd2", "clm",
-            "untranslated", "repeated", "length" and "size". "inverse_isdm" and its like are
-            minus one over the distance.
+            "nearest", "untranslated", "repeated", "length" and "size". "inverse_isdm" and its
+            like are minus one over the distance.
         stopwords: The words to leave out, as (source list, target list). Either may be None.
         combination: Adds its weighted sum as "combined", and the methods that it needs.
         columns: Your own numbers for each pair, by name, for a combination to use. They are
@@ -127,10 +127,10 @@ def score_pairs(
         stopwords = (None, None)
     if isinstance(stopwords, str) or len(stopwords) != 2:
         raise TypeError("stopwords must be a pair: (source words, target words)")
-    faults = [name for name in bases if name in FAULTS]
+    textual = [name for name in bases if name in (*FAULTS, "nearest")]
     sides = (
-        _Side(sources, source_embeddings, stopwords[0], "source", faults),
-        _Side(targets, target_embeddings, stopwords[1], "target", faults),
+        _Side(sources, source_embeddings, stopwords[0], "source", textual),
+        _Side(targets, target_embeddings, stopwords[1], "target", textual),
     )
     total = len(sources) if isinstance(sources, Sized) else 0
     if isinstance(sources, Sized):
@@ -139,10 +139,18 @@ def score_pairs(
         _check_lengths(own, total)
     threads = thread_count(n_jobs)
 
-    def score(a: Sentences, b: Sentences) -> dict[str, Floats]:
+    def score(a: Sentences, b: Sentences, pairs: list[int]) -> dict[str, Floats]:
         found = control_distances(a.sizes, b.sizes)
+        texts = [(sides[0].words[i], sides[1].words[i]) for i in pairs] if textual else []
+        for name in FAULTS.keys() & bases:
+            found[name] = np.array([len(FAULTS[name](s, t)) / len(t) for s, t in texts])
+        if "clm" in bases or "nearest" in bases:
+            costs, matrices = cosine_costs(a, b)
         if "clm" in bases:
-            found["clm"] = clm_distances(a, b, threads)
+            found["clm"] = clm_distances(a, b, costs, threads)
+        if "nearest" in bases:
+            words = (Spellings(*t, sides[1].known(i)) for t, i in zip(texts, pairs, strict=True))
+            found["nearest"] = np.array(list(map(nearest_distance, matrices, words)))
         if set(bases).isdisjoint(STRUCTURAL):
             return found
         first, second = (
@@ -168,12 +176,9 @@ def score_pairs(
                 parts[name].append(np.full(len(a), np.nan))
             usable = _admit(a, b, done, skip_long, scores)
             for pairs in _pieces(usable, np.maximum(a.sizes, b.sizes)):
-                found = score(a.take(pairs), b.take(pairs))
-                for name in found.keys() & bases:
+                found = score(a.take(pairs), b.take(pairs), pairs.tolist())
+                for name in bases:
                     parts[name][-1][pairs] = found[name]
-            for name in faults:
-                words = ((sides[0].words[i], sides[1].words[i]) for i in usable.tolist())
-                parts[name][-1][usable] = [len(FAULTS[name](s, t)) / len(t) for s, t in words]
             if report:
                 report(done + len(a), total)
     distances = {name: np.concatenate(parts.pop(name)) for name in bases}
@@ -219,35 +224,41 @@ def _check_lengths(columns: dict[str, Floats], pairs: int) -> None:
 
 
 class _Side:
-    """A `SentenceReader` that also keeps its last batch's `words`, if `faults` are to be found."""
+    """A `SentenceReader` that also keeps its last batch's words, for the `textual` methods."""
 
     def __init__(
         self,
         sentences: Iterable[Sentence],
         vectors: WordVectors | None,
-        stopwords: Iterable[str] | None,
+        stopwords: Any,
         side: str,
-        faults: list[str],
+        textual: list[str],
     ) -> None:
         self.words: list[list[str]] = []
+        self._batch: list[Sentence] = []
         self._texts: Iterator[Sentence] | None = None
-        if faults:
+        self._vectors: Any = vectors
+        self._stopwords: Any = rereadable(stopwords)
+        if textual:
             if isinstance(sentences, Sized):  # a string or a table is refused before it is wrapped
                 SentenceReader(sentences, vectors, None, side)
             sentences, self._texts = tee(map(rereadable, sentences))
-        encodes = isinstance(vectors, Encoder)
         if isinstance(vectors, Encoder):
             vectors = vectors._limited(MAX_WORDS)
-        self._reader = SentenceReader(sentences, vectors, stopwords, side)
-        self.heavy = encodes or self._reader.reads_vectors
-        if faults and self._reader.reads_vectors:
-            raise ValueError(f"{faults[0]} needs the {side}s as text, with their embeddings")
+        self._reader = SentenceReader(sentences, vectors, self._stopwords, side)
+        self.heavy = isinstance(vectors, Encoder) or self._reader.reads_vectors
+        if textual and self._reader.reads_vectors:
+            raise ValueError(f"{textual[0]} needs the {side}s as text, with their embeddings")
 
     def read(self, count: int) -> Sentences:
         found = self._reader.read(count)
         if self._texts is not None:
-            self.words = split_words(list(islice(self._texts, count)))
+            self._batch = list(islice(self._texts, count))
+            self.words = split_words(self._batch)
         return found
+
+    def known(self, index: int) -> list[str]:
+        return list(self._vectors.known_words(self._batch[index], self._stopwords))
 
 
 def _batches(sources: _Side, targets: _Side) -> Iterator[tuple[int, Sentences, Sentences]]:

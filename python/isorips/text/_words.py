@@ -4,13 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
 from itertools import pairwise
+from typing import Any
 
 from isorips.text._sentences import Sentence
 from isorips.text._tokens import TokenLoop
 from isorips.text._vocabulary import fold
 
 
-def rereadable(sentence: Sentence) -> Sentence:
+def rereadable(sentence: Any) -> Any:
     """The sentence itself, unless reading its tokens would use them up."""
     return list(sentence) if isinstance(sentence, Iterator) else sentence
 
@@ -28,11 +29,14 @@ def split_words(sentences: list[Sentence], first: int = 0) -> list[list[str]]:
     return [words[start:stop] for start, stop in pairwise(offsets.tolist())]
 
 
+def is_plain(word: str) -> bool:
+    """Whether a word has no capital or digit, and so is no name or number."""
+    return word == word.lower() and not any(map(str.isdigit, word))
+
+
 def _untranslated(source: Sequence[str], target: Sequence[str]) -> list[str]:
-    """Words copied from the source. Names and numbers should be, so capitals and digits excuse."""
-    copied = {
-        w for w in set(source) & set(target) if w == w.lower() and not any(map(str.isdigit, w))
-    }
+    """Words copied from the source, other than names and numbers."""
+    copied = set(filter(is_plain, set(source) & set(target)))
     return [word for word in target if word in copied]
 
 
