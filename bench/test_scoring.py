@@ -9,6 +9,7 @@ import pytest
 
 from isorips.text import Embeddings, score_pairs
 from isorips.text._pair_files import PairFile
+from isorips.text._transport import ENTROPY
 from peers import sentence_pipeline
 
 PAIRS = 10_000
@@ -67,6 +68,37 @@ def test_scoring(benchmark, news, spaces, workload, contender):
         other = score_pairs(*sample, *spaces, methods)
     for name in methods:
         np.testing.assert_allclose(found[name][chosen], other[name], atol=1e-4)
+
+
+@pytest.mark.parametrize("contender", ["isorips", "POT"])
+def test_clm(benchmark, news, spaces, contender):
+    """From word vectors to Sinkhorn's cost, with both sides in the English space."""
+    ot = pytest.importorskip("ot")
+    table = spaces[0]
+    clouds = [table.vectors[table._rows(table.known_words(en))] for en, _ in news[: PAIRS // 5]]
+    clouds = [cloud.astype(np.float64) for cloud in clouds if len(cloud)]
+    sides = clouds[:-1], clouds[1:]
+
+    def ours(sources, targets):
+        return score_pairs(sources, targets, methods="clm")["clm"]
+
+    def pot(sources, targets):
+        costs = (1 - x @ y.T for x, y in zip(sources, targets, strict=True))
+        return [ot.sinkhorn2([], [], c, ENTROPY, numItermax=10_000, warn=False) for c in costs]
+
+    benchmark.group = f"vectors to clm, {PAIRS // 5} pairs"
+    own, other = (ours, pot) if contender == "isorips" else (pot, ours)
+    found = benchmark.pedantic(own, sides, rounds=3)
+    np.testing.assert_allclose(found[:100], other(*(side[:100] for side in sides)), atol=1e-4)
+
+
+@pytest.mark.parametrize("contender", ["isorips"])
+def test_gsdm(benchmark, news, spaces, contender):
+    """No peer searches the orders of both sentences."""
+    sides = list(zip(*news[: PAIRS // 10], strict=True))
+    benchmark.group = f"text to gsdm, {PAIRS // 10} news pairs"
+    found = benchmark.pedantic(score_pairs, (*sides, *spaces, ["gsdm", "isdm"]), rounds=3)
+    assert np.nanmean(found["gsdm"]) < np.nanmean(found["isdm"])
 
 
 # A child's ru_maxrss starts at its parent's, so the peak is read from /proc.

@@ -71,7 +71,7 @@ def test_combinations_come_from_the_training_files_alone():
         assert report[name].pearson.r == pytest.approx(pearsonr(-combination(scores), gold)[0])
     write("test.tsv", 1, sign=-1)
     assert evaluate(**options).combinations == report.combinations
-    with pytest.raises(ValueError, match="every training pair is also a test pair"):
+    with pytest.raises(ValueError, match="no pair that is not also a test pair"):
         evaluate(train=["test.tsv"])
     with pytest.raises(ValueError, match="need training files"):
         evaluate(combinations="clm+size")

@@ -14,10 +14,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from isorips._files import FilePath
+from isorips.text._normalization import centre, survey
 from isorips.text._sentences import Lookup, Sentence, Sentences, WordVectors, _offsets
+from isorips.text._stopwords import Stopwords, stopword_set
 from isorips.text._tokens import is_unspaced
 from isorips.text._transformer import Transformer, transformer
-from isorips.text._transport import to_unit
 from isorips.text._vocabulary import fold
 from isorips.text._words import rereadable, split_words
 
@@ -77,7 +78,7 @@ class Encoder(WordVectors):
         self._key = (self.model, revision, None if layer is None else operator.index(layer), device)
         self.layer = self._transformer.layer
         self._max_words: int | None = None
-        self._center: NDArray[np.float32] | None = None
+        self._center: NDArray[np.float64] | None = None
         if normalize:
             self._center = self._mean(_ANY_TEXT)
 
@@ -93,12 +94,12 @@ class Encoder(WordVectors):
         other._center = self._mean(islice(sentences, SAMPLE))
         return other
 
-    def known_words(self, sentence: Sentence, stopwords: Iterable[str] | None = None) -> list[str]:
+    def known_words(self, sentence: Sentence, stopwords: Stopwords = None) -> list[str]:
         """The words that stand for a sentence when it is scored, in order."""
         return self._split([sentence], 0, _folded(stopwords))[0].spellings
 
     def word_vectors(
-        self, sentence: Sentence, stopwords: Iterable[str] | None = None
+        self, sentence: Sentence, stopwords: Stopwords = None
     ) -> NDArray[np.floating[Any]]:
         """A row for each of `known_words`."""
         return self._lookup(stopwords)([sentence], 0).table
@@ -116,26 +117,22 @@ class Encoder(WordVectors):
         other._max_words = max_words
         return other
 
-    def _lookup(self, stopwords: Iterable[str] | None) -> Lookup:
+    def _lookup(self, stopwords: Stopwords) -> Lookup:
         stop = _folded(stopwords)
 
         def lookup(batch: list[Sentence], first: int) -> Sentences:
             found = self._encode(self._split(batch, first, stop))
             if self._center is not None:
-                table = found.table
-                to_unit(table)
-                table -= self._center
-                to_unit(table)
+                centre(found.table, self._center)
             return found
 
         return lookup
 
-    def _mean(self, sentences: Iterable[Sentence]) -> NDArray[np.float32]:
+    def _mean(self, sentences: Iterable[Sentence]) -> NDArray[np.float64]:
         table = self._encode(self._split(list(sentences), 0, frozenset())).table
         if len(table) < 2 and sentences is not _ANY_TEXT:
             raise ValueError("the sentences to centre on have fewer than two known words")
-        to_unit(table)
-        return np.asarray(table.sum(axis=0, dtype=np.float64) / max(len(table), 1), np.float32)
+        return survey(table, 1)[1] if len(table) else np.zeros(table.shape[1])
 
     def _split(self, batch: list[Sentence], first: int, stop: frozenset[str]) -> list[_Words]:
         batch = list(map(rereadable, batch))
@@ -166,10 +163,8 @@ class Encoder(WordVectors):
         return Sentences(table, rows, _offsets(sizes), sum(s.unknown for s in sentences))
 
 
-def _folded(stopwords: Iterable[str] | None) -> frozenset[str]:
-    if isinstance(stopwords, str | os.PathLike):
-        raise TypeError(f"stop words must be a list of words, not {stopwords!r}")
-    return frozenset(fold(word.strip()) for word in (() if stopwords is None else stopwords))
+def _folded(stopwords: Stopwords) -> frozenset[str]:
+    return frozenset(map(fold, stopword_set(stopwords)))
 
 
 def _text(sentence: Any) -> str:

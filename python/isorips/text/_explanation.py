@@ -24,6 +24,7 @@ from isorips.text._methods import (
 )
 from isorips.text._scoring import score_pairs
 from isorips.text._sentences import Sentence, SentenceReader, Sentences, WordVectors
+from isorips.text._stopwords import Stopwords
 from isorips.text._transport import Spellings, cosine_costs, nearest_words, transport_plans
 from isorips.text._words import FAULTS, rereadable, split_words
 
@@ -87,7 +88,7 @@ def explain(
     target_embeddings: WordVectors | None = None,
     methods: str | Iterable[str] = DEFAULT_METHODS,
     *,
-    stopwords: Sequence[Iterable[str] | None] | None = None,
+    stopwords: Sequence[Stopwords] | None = None,
     combination: Combination | None = None,
     columns: Mapping[str, float] | None = None,
     metric: Metric = "euclidean",
@@ -100,7 +101,9 @@ def explain(
     distance, so that the costs add up to the distance itself. A distance of NaN has no parts.
     """
     source, target = rereadable(source), rereadable(target)
-    stops: Any = stopwords if stopwords is None else tuple(map(rereadable, stopwords))
+    stops: Any = stopwords
+    if isinstance(stopwords, list | tuple):
+        stops = list(map(rereadable, stopwords))
     scores = score_pairs(
         [source],
         [target],
@@ -147,7 +150,7 @@ def explain(
     return found
 
 
-def _read(sentence: Sentence, vectors: Any, stopwords: Iterable[str] | None, side: str) -> _Side:
+def _read(sentence: Sentence, vectors: Any, stopwords: Stopwords, side: str) -> _Side:
     reader = SentenceReader([sentence], vectors, stopwords, side)
     found = reader.read(1)
     if reader.reads_vectors:

@@ -16,6 +16,7 @@ from isorips.text._interpolation import Floats
 from isorips.text._methods import CONTROLS, DEFAULT_METHODS, is_method, method_names
 from isorips.text._pair_files import PairFile
 from isorips.text._scorer import Scorer
+from isorips.text._scoring import Coverage
 from isorips.text._sentences import WordVectors
 from isorips.text._statistics import Correlation, correlation
 
@@ -56,12 +57,21 @@ class QualityReport:
     train_pairs: int
     repeated_pairs: int
     """Training pairs that were left out because the test file has them too."""
+    source_coverage: Coverage
+    target_coverage: Coverage
+    """Of the test pairs."""
 
     def __getitem__(self, name: str) -> QualityRow:
         return {row.name: row for row in self.rows}[name]
 
     def __str__(self) -> str:
-        lines = [f"Pearson correlation with the gold scores of {self.test_pairs:,} test pairs."]
+        lines = [
+            f"Pearson correlation with the gold scores of {self['size'].pairs:,} test pairs.",
+            f"Coverage: {self.source_coverage.share:.1%} of the source's words, "
+            f"{self.target_coverage.share:.1%} of the target's.",
+        ]
+        if unused := self.test_pairs - self["size"].pairs:
+            lines.insert(1, f"  left out for having no gold score or no distance: {unused:,}")
         if self.combinations:
             lines.append(f"Combinations were fixed on {self.train_pairs:,} training pairs.")
         if self.repeated_pairs:
@@ -138,13 +148,13 @@ def evaluate_quality(
     scorer = Scorer(source_embeddings, target_embeddings, names, options)
     with reporting(progress, "pairs") as report:
         tested = _Scored(files[:1], scorer, report, 0)
-        if np.isfinite(tested.gold).sum() < 2:
-            raise ValueError(f"{test}: fewer than 2 pairs have a gold score")
+        if np.isfinite(tested.gold + tested.scores.get("size", 0)).sum() < 2:
+            raise ValueError(f"{test}: fewer than 2 pairs have a gold score and known words")
         needed = [*CONTROLS, *filter(is_method, terms)]
         trained = _Scored(files[1:], replace(scorer, methods=needed), report, len(tested.gold))
     fresh = ~np.isin(trained.keys, tested.keys)
-    if paths and len(fresh) and not fresh.any():
-        raise ValueError("every training pair is also a test pair; train on other pairs")
+    if paths and not fresh.any():
+        raise ValueError("the training files have no pair that is not also a test pair")
 
     found = [(name, _kind([name], own), tested.scores[name]) for name in names]
     found += [(name, "columns", -tested.scores[name]) for name in own]
@@ -165,7 +175,8 @@ def evaluate_quality(
         found.append((f"fitted {name}", kind, fitted(tested.scores)))
     rows = [tested.row(*row) for row in found]
     rows.sort(key=lambda row: list(_HEADINGS).index(row.kind))
-    return QualityReport(rows, fixed, len(tested.gold), int(fresh.sum()), int((~fresh).sum()))
+    counts = len(tested.gold), int(fresh.sum()), int((~fresh).sum())
+    return QualityReport(rows, fixed, *counts, *tested.coverage)
 
 
 def _kind(terms: list[str], columns: list[str]) -> str:
@@ -195,6 +206,10 @@ class _Scored:
                 if report:
                     report(done + len(keys), 0)
         self.gold, self.keys = np.concatenate(golds), np.array(keys, np.int64)
+        self.coverage = (
+            sum((part.source_coverage for part in parts), Coverage()),
+            sum((part.target_coverage for part in parts), Coverage()),
+        )
         names = parts[0] if parts else ()
         self.scores = {name: np.concatenate([part[name] for part in parts]) for name in names}
 

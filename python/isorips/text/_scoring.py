@@ -26,6 +26,7 @@ from isorips.text._methods import (
     structural_distances,
 )
 from isorips.text._sentences import Sentence, SentenceReader, Sentences, WordVectors
+from isorips.text._stopwords import Stopwords, stopword_set
 from isorips.text._transport import Spellings, clm_distances, cosine_costs, nearest_distance
 from isorips.text._words import FAULTS, rereadable, split_words
 
@@ -84,7 +85,7 @@ def score_pairs(
     target_embeddings: WordVectors | None = None,
     methods: str | Iterable[str] = DEFAULT_METHODS,
     *,
-    stopwords: Sequence[Iterable[str] | None] | None = None,
+    stopwords: Sequence[Stopwords] | None = None,
     combination: Combination | None = None,
     columns: Mapping[str, ArrayLike] | None = None,
     metric: str | Callable[[Any, Any], float] = "euclidean",
@@ -104,7 +105,8 @@ def score_pairs(
         methods: From "isdm", "osdm", "gsdm", "pd0" to "pd2", "opd0" to "opd2", "clm",
             "nearest", "untranslated", "repeated", "length" and "size". "inverse_isdm" and its
             like are minus one over the distance.
-        stopwords: The words to leave out, as (source list, target list). Either may be None.
+        stopwords: The words to leave out, as (source, target). Each is a list, a file, the name
+            of a language, or None.
         combination: Adds its weighted sum as "combined", and the methods that it needs.
         columns: Your own numbers for each pair, by name, for a combination to use. They are
             copied into the result.
@@ -230,7 +232,7 @@ class _Side:
         self,
         sentences: Iterable[Sentence],
         vectors: WordVectors | None,
-        stopwords: Any,
+        stopwords: Stopwords,
         side: str,
         textual: list[str],
     ) -> None:
@@ -238,7 +240,7 @@ class _Side:
         self._batch: list[Sentence] = []
         self._texts: Iterator[Sentence] | None = None
         self._vectors: Any = vectors
-        self._stopwords: Any = rereadable(stopwords)
+        self._stopwords = None if stopwords is None else stopword_set(stopwords)
         if textual:
             if isinstance(sentences, Sized):  # a string or a table is refused before it is wrapped
                 SentenceReader(sentences, vectors, None, side)

@@ -4,19 +4,17 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from itertools import pairwise
-from typing import Any, NamedTuple, TypeVar
+from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from isorips import _native
 from isorips.text._interpolation import Floats
+from isorips.text._normalization import centre
 from isorips.text._sentences import Sentences, _offsets
 from isorips.text._tokens import is_unspaced
 from isorips.text._vocabulary import fold
 from isorips.text._words import is_plain
-
-Rows = TypeVar("Rows", bound=NDArray[np.floating[Any]])
 
 # Less comes nearer to exact transport, and takes more rounds. Quality scores barely notice.
 ENTROPY = 0.05
@@ -83,13 +81,8 @@ def nearest_distance(costs: Floats, words: Spellings) -> float:
     return sum(cost for _, _, cost in found) / len(found)
 
 
-def to_unit(rows: Rows) -> Rows:
-    """Scales in place. A zero vector stays, and so is at right angles to every other."""
-    lengths = np.sqrt(np.einsum("ij,ij->i", rows, rows))
-    np.divide(rows, np.where(lengths > 0, lengths, 1)[:, None], out=rows)
-    return rows
-
-
 def _directions(side: Sentences, start: int, stop: int) -> Floats:
+    """Unit vectors. A zero vector stays, and so is at right angles to every other."""
     rows: Floats = side.table[side.rows[start:stop]].astype(np.float64, copy=False)
-    return to_unit(rows)
+    centre(rows, np.zeros(rows.shape[1]))
+    return rows
