@@ -1,4 +1,4 @@
-#include <cmath>
+#include <algorithm>
 
 #include "bindings/common.hpp"
 #include "matching/reorder.hpp"
@@ -37,12 +37,10 @@ Array<double> sinkhorn_plans(const Array<double>& costs, const Array<int64_t>& r
     if (n[k] < 1 || m[k] < 1 || n[k] > (costs.size() - starts[k]) / m[k]) break;
     starts.push_back(starts[k] + n[k] * m[k]);
   }
-  if (starts.size() != n.size() + 1 || starts.back() != costs.size()) {
-    throw py::value_error("the shapes must be positive, and add up to the costs");
-  }
-  if (!(entropy > 0) || !all_within(costs, 0, kMaxSharpness * entropy)) {
-    throw py::value_error("a cost is negative, NaN, or too large for the entropy");
-  }
+  require(starts.size() == n.size() + 1 && starts.back() == costs.size(),
+          "the shapes must be positive, and add up to the costs");
+  require(entropy > 0 && all_within(costs, 0, kMaxSharpness * entropy),
+          "a cost is negative, NaN, or too large for the entropy");
   Array<double> plans(costs.size());
   const double* const in = costs.data();
   double* const out = plans.mutable_data();
@@ -55,18 +53,15 @@ Array<double> sinkhorn_plans(const Array<double>& costs, const Array<int64_t>& r
 
 py::tuple best_orders(const Array<double>& large, const Array<double>& small,
                       const Array<double>& zoom, int threads) {
-  if (large.ndim() != 3 || small.ndim() != 3 || zoom.ndim() != 2) {
-    throw py::value_error("expected two stacks of matrices, and one matrix");
-  }
+  require(large.ndim() == 3 && small.ndim() == 3 && zoom.ndim() == 2,
+          "expected two stacks of matrices, and one matrix");
   const py::ssize_t count = large.shape(0), n = zoom.shape(0), m = zoom.shape(1);
-  if (m < 1 || m > n || small.shape(0) != count || large.shape(1) != n || large.shape(2) != n ||
-      small.shape(1) != m || small.shape(2) != m) {
-    throw py::value_error("the shapes must be (k, n, n), (k, m, m) and (n, m), with 1 <= m <= n");
-  }
+  require(1 <= m && m <= n && small.shape(0) == count && large.shape(1) == n &&
+              large.shape(2) == n && small.shape(1) == m && small.shape(2) == m,
+          "the shapes must be (k, n, n), (k, m, m) and (n, m), with 1 <= m <= n");
   constexpr double kLargest = 1e100;  // sums of squares must stay finite
-  if (!all_within(large, -kLargest, kLargest) || !all_within(small, -kLargest, kLargest)) {
-    throw py::value_error("a distance is NaN, infinite or beyond 1e100");
-  }
+  require(all_within(large, -kLargest, kLargest) && all_within(small, -kLargest, kLargest),
+          "a distance is NaN, infinite or beyond 1e100");
   Array<int32_t> large_orders({count, n}), small_orders({count, m});
   const double *const a = large.data(), *const b = small.data(), *const z = zoom.data();
   int32_t *const p = large_orders.mutable_data(), *const q = small_orders.mutable_data();
