@@ -20,11 +20,11 @@ TABLE = Embeddings(WORDS, np.random.default_rng(0).normal(size=(30, 20)))
 def write(path, seed, sign=1):
     """Gold falls with clm and with length, and "proxy" is related to it only through length."""
     rng = np.random.default_rng(seed)
-    sizes = rng.integers(6, 30, 400)
+    sizes = rng.integers(3, 12, 400)
     sides = [[" ".join(rng.choice(WORDS, n)) for n in sizes] for _ in "st"]
     own = rng.normal(size=400)
     scores = score_pairs(*sides, TABLE, TABLE, ["clm", "isdm", "size"], columns={"own": own})
-    gold = sign * (own - scores["size"] - 30 * scores["clm"] + rng.normal(size=400))
+    gold = sign * (own - 2 * scores["size"] - 30 * scores["clm"] + rng.normal(size=400))
     rows = zip(*sides, gold, own, rng.normal(-sizes), strict=True)
     lines = ["source\ttarget\tz\town\tproxy", *("\t".join(map(str, row)) for row in rows)]
     Path(path).write_text("\n".join([*lines, "w1\tw2\tNA\t0\t0", f"w1\tx{seed}\t1\t0\t0"]))
