@@ -11,7 +11,7 @@ using namespace search;
 
 // The fields of a Corpus, in order.
 using CorpusArrays = std::tuple<Array<float>, Array<int32_t>, Array<float>, Array<float>,
-                                Array<float>, Array<uint64_t>, Array<int32_t>, Array<int64_t>>;
+                                Array<uint64_t>, Array<int32_t>, Array<int64_t>>;
 
 Leaders leaders_of(Array<uint64_t>& keys, py::ssize_t count, uint32_t first) {
   require(keys.ndim() == 2 && keys.shape(0) == count, "the keys do not fit the tile");
@@ -36,17 +36,15 @@ std::pair<Array<float>, Array<int32_t>> read(const Array<uint64_t>& keys) {
 }
 
 Corpus corpus_of(const CorpusArrays& arrays) {
-  const auto& [table, rows, scales, hubness, weights, spellings, words, offsets] = arrays;
+  const auto& [table, rows, hubness, weights, spellings, words, offsets] = arrays;
   require(table.ndim() == 2 && table.size() > 0 && offsets.size() > 0, "the corpus is empty");
-  require(scales.size() == rows.size() && hubness.size() == rows.size() &&
-              weights.size() == rows.size() &&
+  require(hubness.size() == rows.size() && weights.size() == rows.size() &&
               view(spellings).size() == view(rows).size() * kSpellingWords,
-          "every word needs a scale, a hubness, a weight and a spelling");
-  return {view(table),     static_cast<size_t>(table.shape(1)),
-          view(rows),      view(scales),
-          view(hubness),   view(weights),
-          view(spellings), view(words),
-          view(offsets)};
+          "every word needs a hubness, a weight and a spelling");
+  return {view(table),   static_cast<size_t>(table.shape(1)),
+          view(rows),    view(hubness),
+          view(weights), view(spellings),
+          view(words),   view(offsets)};
 }
 
 Array<float> match(const CorpusArrays& source, const CorpusArrays& target,

@@ -18,7 +18,7 @@ struct Sentence {
   size_t size = 0;
   std::vector<const float*> vectors;
   std::vector<const uint64_t*> spellings;
-  std::vector<float> scales, hubness, shares, places, letters;
+  std::vector<float> hubness, shares, places, letters;
 
   void read(const Corpus& corpus, size_t index) {
     if (index >= corpus.offsets.size() - 1) throw std::invalid_argument("no such sentence");
@@ -28,19 +28,15 @@ struct Sentence {
     const size_t padded = matching::round_up(size, std::max(kGroup, kLanes));
     vectors.assign(padded, corpus.table.data());
     spellings.resize(size);
-    for (auto* column : {&scales, &hubness, &shares, &places, &letters}) column->assign(padded, 0);
+    for (auto* column : {&hubness, &shares, &places, &letters}) column->assign(padded, 0);
     float total = 0;
     for (size_t i = 0; i < size; ++i) {
       const size_t word = static_cast<uint32_t>(corpus.words[begin + i]);
       if (word >= corpus.rows.size()) throw std::invalid_argument("no such word");
       const int32_t row = corpus.rows[word];
-      if (row >= 0) {
-        if ((row + size_t{1}) * corpus.dimension > corpus.table.size()) {
-          throw std::invalid_argument("no such row");
-        }
-        vectors[i] += row * corpus.dimension;
-        scales[i] = corpus.scales[word];
-      }
+      const size_t start = std::max(row, 0) * corpus.dimension;
+      if (start >= corpus.table.size()) throw std::invalid_argument("no such row");
+      vectors[i] += start;
       hubness[i] = row >= 0 ? corpus.hubness[word] : kNoMeaning;
       spellings[i] = &corpus.spellings[word * kSpellingWords];
       letters[i] = overlap(spellings[i], spellings[i]);
@@ -69,7 +65,7 @@ class WordMatcher {
     for (size_t i = 0; i < query_.size; ++i) {
       float* const column = &columns_[i / kLanes * kLanes * dimension_ + i % kLanes];
       for (size_t k = 0; k < dimension_; ++k) {
-        column[k * kLanes] = query_.vectors[i][k] * query_.scales[i];
+        column[k * kLanes] = query_.vectors[i][k];
       }
     }
   }
@@ -108,7 +104,7 @@ class WordMatcher {
         }
 #pragma GCC unroll 8
         for (size_t g = 0; g < kGroup; ++g) {
-          simd::store(&gains_[(j + g) * stride_ + i], sums[g] * other_.scales[j + g]);
+          simd::store(&gains_[(j + g) * stride_ + i], sums[g]);
         }
       }
       pacer.spend(stride_ * dimension_);

@@ -17,10 +17,9 @@ inline constexpr size_t kSpellingWords = 4;
 // One language. Sentence s is words[offsets[s]] to words[offsets[s + 1]], and the other arrays
 // have an entry for each distinct word.
 struct Corpus {
-  std::span<const float> table;
+  std::span<const float> table;  // of unit vectors
   size_t dimension;
   std::span<const int32_t> rows;  // of the table; negative for a word with no vector
-  std::span<const float> scales;  // that make those rows unit vectors
   std::span<const float> hubness, weights;
   std::span<const uint64_t> spellings;
   std::span<const int32_t> words;

@@ -6,6 +6,7 @@ from isorips.text._dictionaries import read_dictionary
 from isorips.text._embeddings import Embeddings
 from isorips.text._encoder import Encoder
 from isorips.text._explanation import Explanation, explain
+from isorips.text._retrieval import Mined, Retrieved, mine, retrieve
 from isorips.text._scoring import Coverage, Scores, score_pairs
 from isorips.text._translation import translate
 
@@ -17,10 +18,14 @@ __all__ = [
     "Embeddings",
     "Encoder",
     "Explanation",
+    "Mined",
+    "Retrieved",
     "Scores",
     "align",
     "explain",
+    "mine",
     "read_dictionary",
+    "retrieve",
     "score_pairs",
     "translate",
 ]

@@ -26,7 +26,7 @@ from isorips.text._subwords import WORD_START, NewWords, Pieces, Subwords
 from isorips.text._tokens import TokenLoop
 from isorips.text._vector_files import is_mapped, read_vectors
 from isorips.text._vector_writers import format_for, write_npz, write_word2vec
-from isorips.text._vocabulary import UNKNOWN, Resolver, Vocabulary
+from isorips.text._vocabulary import UNKNOWN, Resolver, Vocabulary, fold
 
 _MAX_LOOPS = 4  # lists of stop words whose look-ups are remembered
 _MAX_NEW_WORDS = 1 << 19  # a loop that has met more unknown words than this starts afresh
@@ -289,6 +289,32 @@ class Embeddings(WordVectors):
         spellings, size = self._vocabulary.spellings, len(self)
         words = [spellings[n] if n < size else new.words[n - size] for n in numbers.tolist()]
         return [word.lstrip(WORD_START) for word in words] if self._has_pieces else words, found
+
+    def _spelled(
+        self, batch: list[Any], stopwords: Stopwords
+    ) -> tuple[Sentences, list[str], NDArray[np.int32]]:
+        """Sentences whose `rows` number their distinct words, the unknown ones too. Also each
+        such word's spelling without case, and its row of their table or UNKNOWN."""
+        new, size = NewWords(len(self)), len(self)
+        resolver = Resolver(self._vocabulary, stopword_set(stopwords), new.number)
+        numbers: dict[tuple[int, str], int] = {}
+
+        def resolve(token: str, given: bool) -> list[int]:
+            rows = [row for row in resolver.resolve(token, given) if row != UNKNOWN]
+            known = self._vocabulary.spellings
+            parts = (known[row] if row < size else new.words[row - size] for row in rows)
+            words = zip(rows, map(fold, [token] if len(rows) == 1 else parts), strict=True)
+            return [numbers.setdefault(word, len(numbers)) for word in words]
+
+        words, offsets, _ = TokenLoop(resolve).encode(batch)
+        table, rows = self.vectors, np.array([row for row, _ in numbers], np.int32)
+        if self._subwords:
+            singly = Sentences(table, rows, np.arange(len(rows) + 1))
+            built = new.complete(singly, self._subwords)[0]
+            table, rows = built.table, np.full(len(rows), UNKNOWN, np.int32)
+            rows[built.sizes > 0] = built.rows
+        rows[rows >= len(table)] = UNKNOWN
+        return Sentences(table, words, offsets), [word for _, word in numbers], rows
 
     def _token_loop(self, stopwords: frozenset[str]) -> tuple[TokenLoop, NewWords]:
         found = self._loops.get(stopwords)

@@ -84,8 +84,15 @@ class SentenceReader:
     def reads_vectors(self) -> bool:
         return self._lookup is None
 
+    def rest(self) -> list[Sentence]:
+        """The sentences that are left, as they were given."""
+        return list(self._sentences)
+
     def read(self, count: int) -> Sentences:
-        batch, first = list(islice(self._sentences, count)), self._done
+        return self.encode(list(islice(self._sentences, count)))
+
+    def encode(self, batch: list[Sentence]) -> Sentences:
+        first = self._done
         self._done += len(batch)
         return (self._lookup or self._from_vectors)(batch, first)
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 from isorips._files import FilePath, read_lines
 
@@ -42,6 +42,15 @@ def stopword_set(stopwords: Stopwords) -> frozenset[str]:
             f"{stopwords!r} is neither a file nor one of {', '.join(sorted(stopwordsiso.langs()))}"
         )
     return stopword_set(stopwordsiso.stopwords(code))
+
+
+def stopword_pair(stopwords: Sequence[Stopwords] | None) -> list[frozenset[str] | None]:
+    """Each side's stop words, or None where it has none."""
+    if stopwords is None:
+        return [None, None]
+    if isinstance(stopwords, str) or len(stopwords) != 2:
+        raise TypeError("stopwords must be a pair: (source words, target words)")
+    return [None if side is None else stopword_set(side) for side in stopwords]
 
 
 def read_stopwords(path: FilePath, encoding: str = "utf-8") -> frozenset[str]:

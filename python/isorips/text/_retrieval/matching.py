@@ -1,0 +1,108 @@
+"""The default score of a pair: how well its words match, one to one.
+
+The constants were chosen on English-Italian news, NTREX, Tatoeba and MLQE-PE's training text.
+"""
+
+from __future__ import annotations
+
+import warnings
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from isorips import _native
+from isorips.text._neighbours import NEIGHBOURHOOD, Neighbours, Vectors, nearest, unit
+from isorips.text._retrieval.corpus import Corpus, Pooled
+from isorips.text._retrieval.shortlists import best_first
+from isorips.text._retrieval.spelling import letter_groups
+
+_SENTENCE = 20  # words; a weight is the inverse frequency in documents of this length
+_RIDGE = 1.5  # of the mean variance; whitening in full would stress noise
+_BORROWED = 50  # words' worth of the other side's mean, for a side of very few
+_HUB_WORDS = 2000  # the frequent words of the other side, against which hubness is measured
+_HUBNESS = 0.6  # the share of its excess hubness that a word forfeits
+_WEIGHT_POWER = 0.35  # matching leans less on rare words than pooling does
+_LIKENESS = 0.6, 0.25, 0.2  # of equal spellings; their least overlap; the penalty for distance
+_MARGIN_WEIGHT = 0.12
+_BLOCK = 1 << 14
+
+
+class WordMatching:
+    """Moves both corpora's words into a space in which the languages look alike.
+
+    Even aligned languages keep an offset, and directions in which one varies more. So each
+    side is centred and partly whitened on its own running words, the rare ones counting more.
+    """
+
+    def __init__(self, source: Corpus, target: Corpus, threads: int) -> None:
+        self._sides, self._threads = (source, target), threads
+        weights = [np.log1p(c.counts.sum() / _SENTENCE / (c.counts + 1e-9)) for c in self._sides]
+        masses = [c.by_row(w * c.counts) for c, w in zip(self._sides, weights, strict=True)]
+        for corpus in self._sides:
+            corpus.table = unit(corpus.table)
+        means = [m @ c.table / m.sum() for c, m in zip(self._sides, masses, strict=True)]
+        self._weights, self._frequent, self.pooled = [], [], []
+        for i, (corpus, weight) in enumerate(zip(self._sides, weights, strict=True)):
+            own = corpus.counts.sum() / (corpus.counts.sum() + _BORROWED)
+            corpus.table -= own * means[i] + (1 - own) * means[1 - i]
+            lengths = _whiten(corpus.table, corpus.by_row(weight**2 * corpus.counts))
+            self.pooled.append(Pooled(corpus, weight * lengths[corpus.rows]))
+            self._weights.append((weight**_WEIGHT_POWER).astype(np.float32))
+            order = np.argsort(-corpus.by_row(corpus.counts), kind="stable")
+            self._frequent.append(corpus.table[order[:_HUB_WORDS]])
+        usual = nearest(self._frequent[0], self._frequent[1], NEIGHBOURHOOD, NEIGHBOURHOOD, threads)
+        self._usual = [float(found.hubness().mean()) for found in usual]
+        self._warn_if_apart(usual[0])
+        # Both are filled in for the words that reach a shortlist.
+        self._hubness = [np.full(len(c.rows), np.nan, np.float32) for c in self._sides]
+        self._groups = [np.zeros((len(c.rows), 4), np.uint64) for c in self._sides]
+
+    def rerank(self, queries: NDArray[np.int64], found: Neighbours) -> Neighbours:
+        """A shortlist in the order of its scores, which run from about 0 to about 1."""
+        sides = self._prepared(0, queries), self._prepared(1, found.indices[found.indices >= 0])
+        gains = _native.core.match_words(*sides, queries, found.indices, _LIKENESS, self._threads)
+        # The lesser gain counts more, since a sentence must not be just a part of the other.
+        matched = (gains.mean(axis=2) + gains.min(axis=2)) / 2
+        return best_first(matched + _MARGIN_WEIGHT * found.values, found.indices, gains.shape[1])
+
+    def _prepared(self, side: int, sentences: NDArray[Any]) -> tuple[NDArray[Any], ...]:
+        corpus, hubness, groups = self._sides[side], self._hubness[side], self._groups[side]
+        words = corpus.words_of(sentences)
+        words = words[np.isnan(hubness[words])]
+        for start in range(0, len(words), _BLOCK):
+            block = words[start : start + _BLOCK]
+            groups[block] = letter_groups(corpus.spellings[word] for word in block.tolist())
+            hubness[block] = 0
+            block = block[corpus.rows[block] >= 0]
+            vectors, others = corpus.table[corpus.rows[block]], self._frequent[1 - side]
+            near = nearest(vectors, others, NEIGHBOURHOOD, 0, self._threads)[0]
+            hubness[block] = _HUBNESS * (near.hubness() - self._usual[side])
+        weights = self._weights[side]
+        return corpus.table, corpus.rows, hubness, weights, groups, corpus.words, corpus.offsets
+
+    def _warn_if_apart(self, near: Neighbours) -> None:
+        """Frequent words should be nearer the other language's than with their axes shuffled."""
+        ours, theirs = self._frequent
+        if min(len(ours), len(theirs)) >= _HUB_WORDS // 2 and ours.shape[1] >= 32:
+            shuffled = np.roll(ours[:256, ::-1], 1, axis=1)
+            chance = nearest(shuffled, theirs, 1, 0, 1)[0].values.mean()
+            if near.values[:256, 0].mean() < 1.15 * chance:
+                warnings.warn(
+                    "the two languages' vectors do not seem to share a space; see align",
+                    stacklevel=5,
+                )
+
+
+def _whiten(table: Vectors, masses: Vectors) -> Vectors:
+    """In place, and to unit length. Returns the lengths that the rows had."""
+    blocks = [slice(start, start + _BLOCK) for start in range(0, len(table), _BLOCK)]
+    scaled = (table[rows] * np.sqrt(masses[rows])[:, None] for rows in blocks)
+    variances, axes = np.linalg.eigh(sum((part.T @ part).astype(np.float64) for part in scaled))
+    scales = (variances / max(variances.mean(), 1e-30) + _RIDGE) ** -0.5
+    matrix = ((axes * scales) @ axes.T).astype(np.float32)
+    lengths = np.empty(len(table), np.float32)
+    for rows in blocks:
+        moved = table[rows] @ matrix
+        lengths[rows], table[rows] = np.linalg.norm(moved, axis=1), unit(moved)
+    return lengths
