@@ -26,7 +26,7 @@ from isorips.text._methods import (
     structural_distances,
 )
 from isorips.text._sentences import Sentence, SentenceReader, Sentences, WordVectors
-from isorips.text._stopwords import Stopwords, stopword_set
+from isorips.text._stopwords import Stopwords, stopword_pair
 from isorips.text._transport import Spellings, clm_distances, cosine_costs, nearest_distance
 from isorips.text._words import FAULTS, rereadable, split_words
 
@@ -34,9 +34,7 @@ MAX_WORDS = 1000
 
 # Larger pieces spread the cost of each call over more pairs, and take more memory.
 BATCH = 8192  # pairs read at a time
-_VECTOR_BATCH = (
-    1024  # the same, for sentences that bring their own vectors, or get them from an encoder
-)
+_VECTOR_BATCH = 1024  # the same, for sentences that bring their vectors or are encoded
 _ENTRIES = 1 << 21  # entries of one side's distance matrices held at a time
 
 
@@ -125,10 +123,7 @@ def score_pairs(
     own = _own_columns(columns or {})
     names = needed_methods(methods, combination, own)
     bases = list(dict.fromkeys(name.removeprefix(INVERSE) for name in names))
-    if stopwords is None:
-        stopwords = (None, None)
-    if isinstance(stopwords, str) or len(stopwords) != 2:
-        raise TypeError("stopwords must be a pair: (source words, target words)")
+    stopwords = stopword_pair(stopwords)
     textual = [name for name in bases if name in (*FAULTS, "nearest")]
     sides = (
         _Side(sources, source_embeddings, stopwords[0], "source", textual),
@@ -240,7 +235,7 @@ class _Side:
         self._batch: list[Sentence] = []
         self._texts: Iterator[Sentence] | None = None
         self._vectors: Any = vectors
-        self._stopwords = None if stopwords is None else stopword_set(stopwords)
+        self._stopwords = stopwords
         if textual:
             if isinstance(sentences, Sized):  # a string or a table is refused before it is wrapped
                 SentenceReader(sentences, vectors, None, side)
