@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Callable, Sequence
 from itertools import islice
 from typing import TYPE_CHECKING, Any
@@ -27,6 +28,17 @@ def name_list(_: click.Context, __: click.Parameter, lists: Sequence[str]) -> li
     """The callback of an option that takes names, parted by commas or given one by one."""
     names = [name.strip() for text in lists for name in text.split(",")]
     return list(filter(None, names)) if lists else None
+
+
+def weight_list(_: click.Context, __: click.Parameter, text: str | None) -> dict[str, float]:
+    try:
+        items = [item.split("=") for item in text.split(",")] if text else []
+        weights = {term(name): float(weight) for name, weight in items}
+        if all(map(math.isfinite, weights.values())):
+            return weights
+    except ValueError:
+        pass
+    raise click.BadParameter("write them as in opd0=1,opd1=0.5")
 
 
 def list_option(*names: str, help: str) -> Callable[[Command], Command]:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import math
 import os
 import sys
 from itertools import filterfalse
@@ -22,6 +21,7 @@ from isorips.cli._scoring import (
     scoring_options,
     table_arguments,
     term,
+    weight_list,
 )
 from isorips.cli._vectors import sides
 
@@ -33,24 +33,13 @@ if TYPE_CHECKING:
 _EXAMPLE = Path(__file__).parents[1] / "text" / "example"
 
 
-def _weights(_: click.Context, __: click.Parameter, text: str | None) -> dict[str, float]:
-    try:
-        items = [item.split("=") for item in text.split(",")] if text else []
-        weights = {term(name): float(weight) for name, weight in items}
-        if all(map(math.isfinite, weights.values())):
-            return weights
-    except ValueError:
-        pass
-    raise click.BadParameter("write them as in opd0=1,opd1=0.5")
-
-
 @click.command(no_args_is_help=True)
 @click.argument("files", nargs=-1, type=INPUT, metavar="TABLE | SOURCES TARGETS")
 @click.option("--example", is_flag=True, help="Score the bundled English-German pairs.")
 @scoring_options
 @click.option("--gold", metavar="COLUMN", help="Quality scores to correlate with; or their file.")
 @click.option("--combination", type=INPUT, help="Add a saved weighted sum, as 'combined'.")
-@click.option("--weights", metavar="LIST", callback=_weights, help="As in opd0=1,opd1=0.5.")
+@click.option("--weights", metavar="LIST", callback=weight_list, help="As in opd0=1,opd1=0.5.")
 @list_option("--fit", help="Methods and columns whose weights to fit to --gold.")
 @click.option("--save-combination", type=OUTPUT, help="Save --weights or --fit, from these pairs.")
 @list_option("--keep", help="Input columns to copy after the scores; '' for none.  [default: all]")

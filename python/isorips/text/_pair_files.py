@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 import re
+from array import array
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import islice, zip_longest
@@ -170,3 +171,28 @@ def _until_full(rows: Iterator[Row]) -> Iterator[Row]:
         characters += sum(map(len, row[1]))
         if characters > _BATCH_CHARACTERS:
             return
+
+
+def read_sentences(
+    path: FilePath, column: str | None, encoding: str = "utf-8"
+) -> tuple[Sequence[int], list[str]]:
+    """The line numbers and sentences of a text file without its empty lines, or of a column.
+
+    A column that is given by its number is one of a table with no header.
+    """
+    rows: Iterator[tuple[int, str]] = enumerate(read_lines(path, encoding), 1)
+    if column is not None:
+        table = TableReader(path, [[column]], header=not column.isdecimal(), encoding=encoding)
+        index = table.index(column)
+        rows = ((line, cells[index]) for line, cells in table)
+    lines, sentences = array("q"), []
+    for line, sentence in rows:
+        if sentence.strip():
+            lines.append(line)
+            sentences.append(sentence)
+    if not sentences:
+        raise ValueError(f"{path}: there is no sentence in the file")
+    # Two columns of sentences read as one would put each query beside its own translation.
+    if column is None and all("\t" in sentence.strip() for sentence in sentences[-100:]):
+        raise ValueError(f"{path}, line {lines[-1]}: this is a table; name its column of sentences")
+    return lines, sentences

@@ -5,17 +5,15 @@ from __future__ import annotations
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
-from statistics import NormalDist
 
 import numpy as np
 from numpy.typing import NDArray
 
 from isorips.text._dictionaries import Dictionary, read_dictionary
 from isorips.text._embeddings import Embeddings
-from isorips.text._translation import check_one_space, translate
+from isorips.text._statistics import Z95
+from isorips.text._translation import translate
 from isorips.text._vocabulary import fold
-
-_Z95 = NormalDist().inv_cdf(0.975)
 
 
 @dataclass(frozen=True)
@@ -43,7 +41,7 @@ class Ranking:
 
     def interval(self, k: int) -> tuple[float, float]:
         """Wilson's 95% interval for P@k."""
-        share, spread = float(np.mean(self.ranks <= k)), _Z95**2 / self.queries
+        share, spread = float(np.mean(self.ranks <= k)), Z95**2 / self.queries
         reach = math.sqrt(spread * share * (1 - share) + spread**2 / 4)
         low, high = ((share + spread / 2 + sign * reach) / (1 + spread) for sign in (-1, 1))
         return low, high
@@ -51,7 +49,7 @@ class Ranking:
     def gain_over(self, other: Ranking, k: int = 1) -> tuple[float, float, float]:
         """How much higher P@k is than another's on the same queries, with its 95% interval."""
         gains = (self.ranks <= k).astype(float) - (other.ranks <= k)
-        mean, reach = float(gains.mean()), _Z95 * float(gains.std()) / math.sqrt(len(gains))
+        mean, reach = float(gains.mean()), Z95 * float(gains.std()) / math.sqrt(len(gains))
         return mean, mean - reach, mean + reach
 
 
@@ -73,7 +71,6 @@ def word_translation(
 
     A word is asked if it and one of its translations have vectors, and any of them is right.
     """
-    check_one_space(source, target)
     left, right = zip(*read_dictionary(dictionary), strict=True)
     answers: dict[str, set[str]] = {}
     for word, row, column in zip(left, source._rows(left), target._rows(right), strict=True):

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-_Z95 = NormalDist().inv_cdf(0.975)
+Z95 = NormalDist().inv_cdf(0.975)
 _ROUNDING = 1e-12  # a deviation below this share of the mean is a constant's rounding error
 
 
@@ -30,7 +30,7 @@ _UNDEFINED = Correlation(math.nan, math.nan, math.nan)
 def _interval(r: float, freedom: int, spread: float = 1) -> Correlation:
     """By Fisher's transformation, whose variance is `spread / freedom`."""
     r = max(-1.0, min(1.0, r))
-    reach = math.tanh(_Z95 * math.sqrt(spread / freedom)) if freedom > 0 else 1
+    reach = math.tanh(Z95 * math.sqrt(spread / freedom)) if freedom > 0 else 1
     if reach == 1:
         return Correlation(r, -1.0, 1.0)
     return Correlation(r, (r - reach) / (1 - r * reach), (r + reach) / (1 + r * reach))

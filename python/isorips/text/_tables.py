@@ -77,7 +77,7 @@ class TableReader:
             names = [c.strip() if header else str(i) for i, c in enumerate(from_text(cells), 1)]
             keys = set(map(_key, names))
             for found in wanted:
-                if len(cells) > 1 and keys.issuperset(map(_key, found)):
+                if len(cells) >= len(found) and keys.issuperset(map(_key, found)):
                     self._delimiter, self.columns, self.found = delimiter, names, found
                     return True
         return False

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import operator
+import warnings
 from collections.abc import Iterable
 
 import numpy as np
@@ -15,6 +16,7 @@ from isorips.text._sentences import Table
 from isorips.text._vocabulary import fold
 
 METRICS = ("csls", "cosine")
+_LEAST_LEAD = 0.06  # of the way from chance to a perfect match
 _HUB_WORDS = 20_000  # the frequent source words against which a target's hubness is measured
 
 
@@ -29,6 +31,20 @@ def distinct_rows(embeddings: Embeddings, limit: int | None = None) -> dict[str,
     return found
 
 
+def seem_apart(source: Embeddings, target: Embeddings) -> bool:
+    """Whether frequent words are no nearer the other language's than with their axes shuffled."""
+    ours, theirs = source.vectors[:2000], target.vectors[:2000]
+    if ours.shape[1] != theirs.shape[1]:
+        return True
+    if min(len(ours), len(theirs)) < 500 or ours.shape[1] < 20:
+        return False  # too little to judge by
+    ours, theirs = (unit(rows - rows.mean(axis=0)) for rows in (ours[:: len(ours) // 250], theirs))
+    real, chance = (
+        nearest(rows, theirs, 1, 0, 1)[0].values.mean() for rows in (ours, np.roll(ours, 7, axis=1))
+    )
+    return bool(real - chance < _LEAST_LEAD * (1 - chance))
+
+
 def check_one_space(source: Embeddings, target: Embeddings) -> None:
     if not (isinstance(source, Embeddings) and isinstance(target, Embeddings)):
         raise TypeError("source and target must be Embeddings; see Embeddings.load")
@@ -36,6 +52,10 @@ def check_one_space(source: Embeddings, target: Embeddings) -> None:
         raise ValueError(
             f"the source has {source.vectors.shape[1]} dimensions and the target "
             f"{target.vectors.shape[1]}; bring them into one space with align"
+        )
+    if seem_apart(source, target):
+        warnings.warn(
+            "the two languages' vectors do not seem to share a space; see align", stacklevel=3
         )
 
 

@@ -12,6 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from isorips._running import Progress, reporting, thread_count
+from isorips.text._embeddings import Embeddings
 from isorips.text._methods import method_names
 from isorips.text._neighbours import serial_blas
 from isorips.text._retrieval import shortlists
@@ -20,18 +21,19 @@ from isorips.text._retrieval.matching import WordMatching
 from isorips.text._scoring import score_pairs
 from isorips.text._sentences import Sentence, WordVectors
 from isorips.text._stopwords import Stopwords, stopword_pair
+from isorips.text._translation import check_one_space
 
 METHODS = ("matching", "paper")
 SEARCHES = ("auto", "exact", "faiss")
 PAPER_WEIGHTS = {"opd0": 1.0, "opd1": 1.0}
-THRESHOLD = 1.5
+THRESHOLD = 0.1
 
 _SHORTLIST = {"matching": 50, "paper": 10}
 _RERANKED = 10  # the leading candidates that `weights` put in a new order
 _ENTRIES = 1 << 21  # of the shortlists held at a time
 _FAISS_PAIRS = 5e10  # an exact search of so many takes minutes on a few cores
 _RIVALS = 8
-_UNRELATED = 0.15  # the score of a pair that is no translation, for rivals that are missing
+_UNRELATED = 0.16  # the score of a pair that is no translation, for rivals that are missing
 
 
 @dataclass(frozen=True)
@@ -104,6 +106,8 @@ def retrieve(
         raise ValueError(f"k must be at least 1, not {k}")
     weights = checked_weights(PAPER_WEIGHTS if weights is None and method == "paper" else weights)
     stopwords, threads = stopword_pair(stopwords), thread_count(n_jobs)
+    if isinstance(source_embeddings, Embeddings) and isinstance(target_embeddings, Embeddings):
+        check_one_space(source_embeddings, target_embeddings)
     a = Corpus(queries, source_embeddings, stopwords[0], skip_long, "query")
     b = Corpus(candidates, target_embeddings, stopwords[1], skip_long, "candidate")
     shape = len(a.sentences), min(max(k, _RERANKED if weights else 0), len(b.sentences))
@@ -135,7 +139,7 @@ def mine(
 ) -> Mined:
     """The pairs of sentences that translate each other, where most may have no partner.
 
-    A pair's score is its score from `retrieve` over the mean of the source's runners-up. Pairs
+    A pair's score is its score from `retrieve` less the mean of the source's runners-up. Pairs
     that reach `threshold` are taken best first, each sentence once. The other arguments are
     those of `retrieve`.
     """
@@ -153,12 +157,13 @@ def mine(
         n_jobs=n_jobs,
         progress=progress,
     )
-    rivals = np.nansum(found.scores[:, 1:], axis=1)
-    rivals += _UNRELATED * (_RIVALS - (found.indices[:, 1:] >= 0).sum(axis=1))
-    ratios = found.scores / np.maximum(rivals / _RIVALS, _UNRELATED)[:, None]
-    rows, places = np.nonzero(ratios >= threshold)
-    order = np.argsort(-ratios[rows, places], kind="stable")
-    rows, columns, scores = rows[order], found.indices[rows, places][order], ratios[rows, places]
+    rivals = found.scores < found.scores[:, :1] - 1e-6  # a copy of the best is no rival
+    usual = _UNRELATED + np.sum(found.scores - _UNRELATED, axis=1, where=rivals) / _RIVALS
+    leads = found.scores - usual[:, None]
+    rows, places = np.nonzero(leads >= threshold)
+    order = np.argsort(-leads[rows, places], kind="stable")
+    rows, places = rows[order], places[order]
+    columns = found.indices[rows, places]
     taken: tuple[set[int], set[int]] = set(), set()
     kept = []
     for i, (row, column) in enumerate(zip(rows.tolist(), columns.tolist(), strict=True)):
@@ -166,7 +171,7 @@ def mine(
             taken[0].add(row)
             taken[1].add(column)
             kept.append(i)
-    return Mined(rows[kept], columns[kept], scores[order][kept])
+    return Mined(rows[kept], columns[kept], leads[rows, places][kept])
 
 
 def _search(

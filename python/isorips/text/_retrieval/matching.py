@@ -5,7 +5,6 @@ The constants were chosen on English-Italian news, NTREX, Tatoeba and MLQE-PE's 
 
 from __future__ import annotations
 
-import warnings
 from typing import Any
 
 import numpy as np
@@ -53,7 +52,6 @@ class WordMatching:
             self._frequent.append(corpus.table[order[:_HUB_WORDS]])
         usual = nearest(self._frequent[0], self._frequent[1], NEIGHBOURHOOD, NEIGHBOURHOOD, threads)
         self._usual = [float(found.hubness().mean()) for found in usual]
-        self._warn_if_apart(usual[0])
         # Both are filled in for the words that reach a shortlist.
         self._hubness = [np.full(len(c.rows), np.nan, np.float32) for c in self._sides]
         self._groups = [np.zeros((len(c.rows), 4), np.uint64) for c in self._sides]
@@ -80,18 +78,6 @@ class WordMatching:
             hubness[block] = _HUBNESS * (near.hubness() - self._usual[side])
         weights = self._weights[side]
         return corpus.table, corpus.rows, hubness, weights, groups, corpus.words, corpus.offsets
-
-    def _warn_if_apart(self, near: Neighbours) -> None:
-        """Frequent words should be nearer the other language's than with their axes shuffled."""
-        ours, theirs = self._frequent
-        if min(len(ours), len(theirs)) >= _HUB_WORDS // 2 and ours.shape[1] >= 32:
-            shuffled = np.roll(ours[:256, ::-1], 1, axis=1)
-            chance = nearest(shuffled, theirs, 1, 0, 1)[0].values.mean()
-            if near.values[:256, 0].mean() < 1.15 * chance:
-                warnings.warn(
-                    "the two languages' vectors do not seem to share a space; see align",
-                    stacklevel=5,
-                )
 
 
 def _whiten(table: Vectors, masses: Vectors) -> Vectors:

@@ -1,0 +1,129 @@
+"""`isorips evaluate`."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from isorips.cli._common import INPUT, check_encoding
+from isorips.cli._scoring import list_option, table_arguments
+from isorips.cli._vectors import load_stopwords, load_vectors, stopword_options, vector_options
+from isorips.cli.align import alignment_options, in_one_space, jobs_option, metric_option
+from isorips.cli.evaluate_quality import quality
+
+if TYPE_CHECKING:
+    from isorips.text.evaluation import Ranking
+
+_COUNT = click.IntRange(1)
+_seed_option = click.option("--seed", type=click.IntRange(0), default=0, help="Of the sample.")
+
+
+@click.group(commands=[quality])
+def evaluate() -> None:
+    """Run the experiments of Meiron and Bobrowski's paper on your own files."""
+
+
+def _table(rankings: Mapping[str, Ranking], notes: Mapping[str, str] | None = None) -> str:
+    width = max(map(len, rankings))
+    lines = [f"{'':{width}}    P@1  95% interval    P@5   P@10    MAP"]
+    for name, ranking in rankings.items():
+        low, high = (100 * end for end in ranking.interval(1))
+        first, fifth, tenth = (100 * ranking.precision[k] for k in (1, 5, 10))
+        lines.append(
+            f"{name:{width}}  {first:5.1f}  {low:4.1f} to {high:<5.1f} {fifth:5.1f}  {tenth:5.1f}"
+            f"  {ranking.map:.3f}{(notes or {}).get(name, '')}"
+        )
+    return "\n".join(lines)
+
+
+@evaluate.command(no_args_is_help=True)
+@click.argument("dictionary", type=INPUT)
+@vector_options
+@click.option("--sentences", type=_COUNT, default=1000, show_default=True)
+@click.option("--words", type=click.IntRange(2), default=20, show_default=True, help="A sentence.")
+@click.option("--repeats", type=_COUNT, default=10, show_default=True)
+@_seed_option
+@jobs_option
+def toy(dictionary: str, **options: Any) -> None:
+    """Find word-for-word translations of random sentences by their distance matrices alone."""
+    from isorips.text.evaluation import toy_retrieval
+
+    settings = {name: options[name] for name in ("sentences", "words", "repeats", "seed")}
+    there, back = toy_retrieval(
+        dictionary, *load_vectors(options), **settings, n_jobs=options["jobs"]
+    )
+    click.echo(f"{there.queries:,} queries; {there.coverage:.1%} of the pairs have vectors.")
+    click.echo(_table({"source to target": there, "target to source": back}))
+
+
+@evaluate.command(no_args_is_help=True)
+@click.argument("test", type=INPUT)
+@vector_options
+@alignment_options
+@metric_option
+@jobs_option
+def words(test: str, **options: Any) -> None:
+    """Translate the source words of the dictionary TEST."""
+    from isorips.text import read_dictionary
+    from isorips.text.evaluation import word_translation
+
+    pairs = read_dictionary(test)
+    if options["dictionary"]:
+        trained = {word.casefold() for word, _ in read_dictionary(options["dictionary"])}
+        if leaked := sorted(trained.intersection(word.casefold() for word, _ in pairs)):
+            raise ValueError(
+                f"{len(leaked):,} test words, such as {leaked[0]!r}, are also in --dictionary"
+            )
+    vectors, metric = in_one_space(load_vectors(options), options), options["metric"]
+    found = word_translation(pairs, *vectors, metric=metric, n_jobs=options["jobs"])
+    click.echo(f"{found.queries:,} words, {found.coverage:.1%} of the dictionary's.")
+    click.echo(_table({metric: found}))
+
+
+@evaluate.command(no_args_is_help=True)
+@click.argument("files", nargs=-1, type=INPUT, metavar="TABLE | SOURCES TARGETS")
+@vector_options
+@alignment_options
+@click.option("--source", metavar="COLUMN", help="The column of source sentences.")
+@click.option("--target", metavar="COLUMN", help="The column of target sentences.")
+@click.option("--no-header", is_flag=True, help="There is no header; columns are 1, 2, ...")
+@click.option("--encoding", default="utf-8", callback=check_encoding, help="Of the sentences.")
+@stopword_options
+@click.option("--queries", type=_COUNT, default=2000, show_default=True)
+@click.option("--candidates", type=_COUNT, default=20_000, show_default=True)
+@click.option("--min-words", type=_COUNT, default=5, show_default=True, help="Known, a sentence.")
+@list_option("-m", "--methods", help="To re-rank by, as in isdm,opd0+opd1.  [default: the paper's]")
+@_seed_option
+@jobs_option
+def retrieval(files: tuple[str, ...], **options: Any) -> None:
+    """Find translations in a sample of parallel text, by the paper's recipes and by default."""
+    from isorips.text import _experiments as experiments
+    from isorips.text._pair_files import PairFile
+
+    if len(files) not in (1, 2):
+        raise click.UsageError("give one table or two line-aligned files")
+    batches = PairFile(files, **table_arguments(options))
+    pairs = [pair for b in batches for pair in zip(b.sources, b.targets, strict=True)]
+    originals = load_vectors(options)
+    sizes = {name: options[name] for name in ("candidates", "min_words", "seed")}
+    sizes["queries"] = min(options["queries"], options["candidates"])
+    queries, candidates = experiments.sample_pairs(pairs, *originals, **sizes)
+    rankings = experiments.compare_retrieval(
+        queries,
+        candidates,
+        *in_one_space(originals, options),
+        [name.lower() for name in options["methods"] or experiments.STRUCTURES],
+        originals=originals,
+        stopwords=load_stopwords(options),
+        skip_long=True,
+        n_jobs=options["jobs"],
+    )
+    notes = {experiments.CONTROL: "  the control"}
+    for name in rankings.keys() - {experiments.BASELINE, experiments.CONTROL, experiments.DEFAULT}:
+        gain, low, high = (100 * x for x in rankings[name].gain_over(rankings[experiments.CONTROL]))
+        verdict = "adds to" if low > 0 else "adds nothing to"
+        notes[name] = f"  {verdict} length: {gain:+.1f} ({low:+.1f} to {high:+.1f})"
+    click.echo(f"{len(queries):,} queries among {len(candidates):,} candidates.")
+    click.echo(_table(rankings, notes))
