@@ -55,6 +55,13 @@ def _blas() -> Any:
     return ThreadpoolController()
 
 
+def _let_other_threads_set_blas() -> None:
+    """Recent threadpoolctl heeds only the thread that first set OpenBLAS, until that lets go."""
+    for library in _blas().lib_controllers:
+        if hasattr(library, "clear_controlling_thread"):
+            library.clear_controlling_thread()
+
+
 class _SerialBlas:
     """BLAS has one setting a process, so the first caller lowers it and the last restores it."""
 
@@ -66,6 +73,7 @@ class _SerialBlas:
         with self._lock:
             if not self._callers:
                 self._limit = _blas().limit(limits=1, user_api="blas")
+                _let_other_threads_set_blas()
             self._callers += 1
         try:
             yield
@@ -74,6 +82,7 @@ class _SerialBlas:
                 self._callers -= 1
                 if not self._callers:
                     self._limit.restore_original_limits()
+                    _let_other_threads_set_blas()
 
 
 # Within it the threads are ours to share out, and rounding does not depend on their number.
