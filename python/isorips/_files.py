@@ -27,15 +27,18 @@ def _open(path: FilePath) -> AbstractContextManager[BinaryIO | BufferedIOBase]:
     return gzip.open(path) if Path(path).suffix.lower() == ".gz" else open(path, "rb")
 
 
-def line_blocks(path: FilePath, encoding: str = "utf-8") -> Iterator[list[str]]:
+def line_blocks(path: FilePath, encoding: str = "utf-8", offset: int = 0) -> Iterator[list[str]]:
     """The lines of a file without their ends, many at a time. "-" is standard input.
 
     A carriage return ends a line only in a file without line feeds, and U+2028 and its kind
     never do: each occurs inside real sentences, where a split would shift every later row.
+    An `offset` is the byte after a line feed, from which lines are then read and counted.
     """
     decoder = codecs.getincrementaldecoder(encoding)()
-    done, rest, end, more = 0, "", "", True
+    done, rest, end, more = 0, "", "\n" if offset else "", True
     with _open(path) as file:
+        if offset:
+            file.seek(offset)
         while more:
             try:
                 data = file.read(_BLOCK)

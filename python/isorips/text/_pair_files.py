@@ -13,6 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from isorips._files import FilePath, read_lines
+from isorips.text._parquet import table_reader
 from isorips.text._scoring import BATCH
 from isorips.text._tables import Row, TableReader
 
@@ -93,7 +94,7 @@ class PairFile:
         else:
             usual = _USUAL_NAMES if header else (("1", "2"),)
             wanted = [(source or first, target or second) for first, second in usual]
-            self.table = TableReader(paths[0], wanted, header=header, encoding=encoding)
+            self.table = table_reader(paths[0], wanted, header=header, encoding=encoding)
             names = self.table.found
         self._source, self._target = map(self.table.index, names)
         self._gold = None
@@ -106,7 +107,15 @@ class PairFile:
             raise ValueError(f"the gold column {gold!r} cannot also be one of the scores")
 
     def __iter__(self) -> Iterator[PairBatch]:
-        rows = iter(self.table)
+        return self._batches(iter(self.table))
+
+    def excerpt(self, rows: Iterator[Row]) -> Iterator[PairBatch]:
+        """Some rows of a table that was once read whole, which settled what its commas mean."""
+        for column in filter(None, [self._gold, *self._numbers.values()]):
+            column._mark_is_certain = True
+        return self._batches(rows)
+
+    def _batches(self, rows: Iterator[Row]) -> Iterator[PairBatch]:
         while batch := list(islice(_until_full(rows), BATCH)):
             lines, cells = zip(*batch, strict=True)
             columns: list[Sequence[str]] = list(zip(*cells, strict=True))

@@ -93,6 +93,10 @@ class TableReader:
             )
         return matches[0]
 
+    def continue_from(self, line: int, lines: Iterator[str]) -> None:
+        """Reads on from `lines`, the first of which has this number and starts a row."""
+        self._first, self._lines = line, chain(lines)
+
     def __iter__(self) -> Iterator[Row]:
         width = len(self.columns)
         named = max(i for i, name in enumerate(self.columns, 1) if name)

@@ -1,0 +1,111 @@
+"""Parquet files, read as our other tables are. In messages, row n is "line n"."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
+from typing import Any
+
+from isorips._extras import require
+from isorips._files import FilePath
+from isorips.text._tables import Row, TableReader, _key
+
+_ROWS = 4096  # decoded at a time
+_BUFFER = 1 << 20  # without one, Arrow reads a row group's columns whole
+
+
+def is_parquet(path: FilePath) -> bool:
+    """Whether a file to be written is named as Parquet."""
+    return os.fspath(path).lower().endswith((".parquet", ".parq", ".pq"))
+
+
+def arrow(module: str = "") -> Any:
+    return require(f"pyarrow.{module}" if module else "pyarrow", "parquet")
+
+
+def table_reader(
+    path: FilePath, wanted: Sequence[Sequence[str]], *, header: bool = True, encoding: str = "utf-8"
+) -> TableReader:
+    """The reader of a delimited table, or of Parquet under any name."""
+    if path != "-" and os.path.isfile(path):
+        with open(path, "rb") as file:
+            opening = file.read(5)
+        if is_parquet(path) or opening == b"PAR1\x15":  # no text goes on with a Thrift field
+            return ParquetTable(path, wanted)
+    return TableReader(path, wanted, header=header, encoding=encoding)
+
+
+def as_strings(column: Any) -> list[str]:
+    """An Arrow column as cells of text, in which a null is empty."""
+    with suppress(arrow().ArrowException):  # lists, and bytes that are no text
+        column = column.cast("large_string")
+    return ["" if cell is None else str(cell) for cell in column.to_pylist()]
+
+
+class ParquetTable(TableReader):
+    """Yields (row number, cells as text) for the rows from `first`, and before `stop`."""
+
+    def __init__(self, path: FilePath, wanted: Sequence[Sequence[str]]) -> None:
+        self.path, self.skipped = path, 0
+        with self._open() as file:
+            self.schema, about = file.schema_arrow, file.metadata
+        self.groups = [about.row_group(i).num_rows for i in range(about.num_row_groups)]
+        self.first, self.stop = 1, about.num_rows + 1
+        self.columns = self.schema.names
+        self._held: list[Any] | None = None
+        keys = set(map(_key, self.columns))
+        self.found = next((w for w in wanted if keys.issuperset(map(_key, w))), wanted[0])
+        for name in self.found:
+            kind = self.schema.field(self.index(name)).type
+            if arrow("types").is_nested(kind):
+                raise ValueError(f"{path}: the column {name!r} holds {kind}, not text")
+
+    def blocks(self, columns: Sequence[str] | None = None) -> Iterator[tuple[int, Any]]:
+        """Record batches, each with the number of its first row."""
+        row, groups = 1, list(range(len(self.groups)))
+        while groups and row + self.groups[groups[0]] <= self.first:
+            row += self.groups[groups.pop(0)]
+        with self._open() as file:
+            for group in groups:
+                for block in file.iter_batches(_ROWS, [group], columns, use_threads=False):
+                    if wanted := block[max(self.first - row, 0) : self.stop - row]:
+                        yield max(self.first, row), wanted
+                    if (row := row + len(block)) >= self.stop:
+                        return
+
+    def __iter__(self) -> Iterator[Row]:
+        for row, block in self.blocks():
+            if self._held is not None:
+                self._held.append(block)
+            cells = zip(*map(as_strings, block.columns), strict=True)
+            yield from enumerate(map(list, cells), row)
+
+    def hold(self) -> None:
+        """From now on, keeps the rows in their own types until they are taken."""
+        self._held = []
+
+    def take(self, count: int) -> Any:
+        """The oldest rows held, as an Arrow table."""
+        rows = arrow().Table.from_batches(self._held)
+        self._held = rows[count:].to_batches()
+        return rows[:count]
+
+    @contextmanager
+    def _open(self) -> Iterator[Any]:
+        parquet = arrow("parquet")
+        with open(self.path, "rb") as raw:  # given a name, Arrow would also take it for a URL
+            try:
+                yield parquet.ParquetFile(raw, buffer_size=_BUFFER, pre_buffer=False)
+            except (arrow().ArrowException, OSError, UnicodeDecodeError) as error:
+                raise ValueError(f"{self.path}: not a whole Parquet file ({error})") from None
+
+
+@contextmanager
+def parquet_writer(file: Any, names: Sequence[str], types: Sequence[Any]) -> Iterator[Any]:
+    """A function that appends a list of columns to a binary file."""
+    if len(set(names)) < len(names):
+        raise ValueError(f"Parquet needs columns of different names, not {', '.join(names)}")
+    schema = arrow().schema(zip(names, types, strict=True))
+    with arrow("parquet").ParquetWriter(file, schema) as writer:
+        yield lambda columns: writer.write_table(arrow().table(columns, schema=schema))
