@@ -145,6 +145,26 @@ def configure(folder, **settings):
     path.write_text(json.dumps(json.loads(path.read_text()) | settings))
 
 
+def test_a_dask_task_holds_pytorch_to_one_thread(folder, tmp_path, monkeypatch):
+    frames, pd = pytest.importorskip("dask.dataframe"), pytest.importorskip("pandas")
+    from isorips.distributed import score_frame
+
+    encoder, pairs = Encoder(folder), {"source": ["to be or"], "target": ["not to be"]}
+    expected = score_pairs(*pairs.values(), encoder, encoder, "clm")["clm"]
+    lazy = frames.from_pandas(pd.DataFrame(pairs), npartitions=1)
+    lazy = score_frame(lazy, encoder, encoder, "clm", scratch=tmp_path)
+    seen, run, before = [], Transformer._run, torch.get_num_threads()
+    monkeypatch.setattr(
+        Transformer, "_run", lambda *a: (seen.append(torch.get_num_threads()), run(*a))[1]
+    )
+    torch.set_num_threads(2)
+    try:
+        assert_allclose(lazy.compute(scheduler="threads")["clm"], expected, atol=1e-6)
+    finally:
+        torch.set_num_threads(before)
+    assert set(seen) == {1}
+
+
 def test_no_pickle_is_opened_and_no_code_is_run(folder, tmp_path, monkeypatch):
     monkeypatch.setattr(torch, "load", lambda *_, **__: pytest.fail("a pickle was opened"))
     copy = shutil.copytree(folder, tmp_path / "model")

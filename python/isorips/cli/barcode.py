@@ -18,7 +18,8 @@ from isorips._inputs import Floats
 from isorips._persistence import persistence
 from isorips._running import thread_count
 from isorips._settings import check_filtration
-from isorips.cli._common import INPUT, OUTPUT, check_encoding, open_output, protect_inputs
+from isorips.cli._cluster import ANY_PATH, cluster_arguments, cluster_options, local_paths
+from isorips.cli._common import OUTPUT, check_encoding, open_output, protect_inputs
 from isorips.cli._rips_files import read_input
 
 _TEXT_FORMATS = ("point-cloud", "distance", "lower-distance", "upper-distance", "sparse")
@@ -48,7 +49,7 @@ _WRITERS = {"text": _text, "csv": _csv, "json": _json}
 
 
 @click.command()
-@click.argument("file", type=INPUT, default="-")
+@click.argument("files", nargs=-1, type=ANY_PATH, metavar="[FILE]")
 @click.option("--format", type=click.Choice(_FORMATS), help="[default: told from the file]")
 @click.option("--dim", type=click.IntRange(0), default=1, help="Highest dimension.  [default: 1]")
 @click.option("--threshold", type=float, default=math.inf, help="The longest edge.")
@@ -60,14 +61,18 @@ _WRITERS = {"text": _text, "csv": _csv, "json": _json}
 @click.option(
     "--encoding", default="utf-8", metavar="NAME", callback=check_encoding, help="[default: utf-8]"
 )
-@click.option("-o", "--output", type=OUTPUT, default="-", help="[default: standard output]")
+@click.option("-o", "--output", type=ANY_PATH, default="-", help="[default: standard output]")
 @click.option(
-    "--output-format", type=click.Choice(list(_WRITERS)), help="[default: by -o's name, or text]"
+    "--output-format",
+    type=click.Choice([*_WRITERS, "tsv", "tsv.gz", "parquet"]),
+    help="The last three with --scheduler.  [default: by -o's name, or text]",
 )
 @click.option("--plot", type=OUTPUT, help="Save the diagram and barcode as PNG, PDF or SVG.")
 @click.option("-j", "--jobs", type=int, help="Threads.  [default: all cores]")
+@cluster_options
+@click.option("--by", metavar="COLUMN", help="With --scheduler: names the cloud of each point.")
 @click.pass_context
-def barcode(context: click.Context, /, file: str, output: str, **options: Any) -> None:
+def barcode(context: click.Context, /, files: tuple[str, ...], output: str, **options: Any) -> None:
     """Compute the Vietoris-Rips barcode of points or of a distance matrix.
 
     Takes the options and formats of the Ripser command, and also .npy, gzip and a spreadsheet's
@@ -76,20 +81,57 @@ def barcode(context: click.Context, /, file: str, output: str, **options: Any) -
     \b
       isorips barcode points.csv
       isorips barcode --format lower-distance --dim 2 matrix.txt -o bars.json
+      isorips barcode clouds/ --by cloud --scheduler tcp://127.0.0.1:8786 -o bars/
     """
+    if options["scheduler"]:
+        _on_cluster(files, output, options)
+        return
+    if len(files) > 1 or options["by"] or options["output_format"] not in (None, *_WRITERS):
+        raise click.UsageError("several files, --by, and TSV or Parquet output need --scheduler")
+    local_paths(files, output, options)
+    file = files[0] if files else "-"
     if file == "-" and sys.stdin.isatty():
         raise click.UsageError("give a file, or pipe one in", context)
     _check(file, output, options)
     suffix = Path(output.lower().removesuffix(".gz")).suffix[1:]
     write = _WRITERS.get(options["output_format"] or suffix, _text)
-    with ExitStack() as files:
-        out = files.enter_context(open_output(output))
-        picture = options["plot"] and files.enter_context(atomic_writer(options["plot"])).buffer
+    with ExitStack() as stack:
+        out = stack.enter_context(open_output(output))
+        picture = options["plot"] and stack.enter_context(atomic_writer(options["plot"])).buffer
         description, diagrams = _compute(file, options)
         if picture:
             _plot(diagrams, picture, Path(options["plot"]).suffix[1:].lower())
         click.echo(description, file=out if write is _text else sys.stderr)
         out.write("".join(write(diagrams)))
+
+
+def _on_cluster(files: tuple[str, ...], output: str, options: dict[str, Any]) -> None:
+    from isorips.distributed import persistence_files
+
+    if not options["by"]:
+        raise click.UsageError("--scheduler needs --by, the column that names each point's cloud")
+    other_format = options["format"] not in (None, "point-cloud")
+    if other_format or options["plot"] or options["decimal"] or options["ratio"] != 1:
+        raise click.UsageError(
+            "--scheduler reads points, and takes no --plot, --decimal or --ratio"
+        )
+    _check("-", output, options)
+    report = persistence_files(
+        maxdim=options["dim"],
+        by=options["by"],
+        columns=_columns(options),
+        threshold=options["threshold"],
+        coeff=options["modulus"],
+        header=options["header"] is not False,
+        encoding=options["encoding"],
+        n_jobs=options["jobs"],
+        **cluster_arguments(files, output, options),
+    )
+    click.echo(report)
+
+
+def _columns(options: dict[str, Any]) -> list[str] | None:
+    return [name.strip() for name in options["columns"].split(",")] if options["columns"] else None
 
 
 def _check(file: str, output: str, options: dict[str, Any]) -> None:
@@ -115,7 +157,7 @@ def _check(file: str, output: str, options: dict[str, Any]) -> None:
 
 def _compute(file: str, options: dict[str, Any]) -> tuple[str, list[Floats]]:
     """What the file held, and its bars in the Ripser command's order."""
-    columns = options["columns"] and [name.strip() for name in options["columns"].split(",")]
+    columns = _columns(options)
     layout = {name: options[name] for name in ("encoding", "header", "decimal")}
     threads = thread_count(options["jobs"])
     data = sys.stdin.buffer.read() if file == "-" else Path(file).read_bytes()

@@ -4,14 +4,15 @@ from __future__ import annotations
 
 import os
 import sys
-from itertools import filterfalse
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TextIO
 
 import click
 
+from isorips._files import atomic_binary_writer
 from isorips._running import reporting
-from isorips.cli._common import INPUT, OUTPUT, as_text, open_output, protect_inputs, write_tsv
+from isorips.cli._cluster import ANY_PATH, cluster_arguments, cluster_options, local_paths
+from isorips.cli._common import INPUT, OUTPUT, open_output, protect_inputs
 from isorips.cli._scoring import (
     asked_methods,
     checked_inputs,
@@ -26,15 +27,15 @@ from isorips.cli._scoring import (
 from isorips.cli._vectors import sides
 
 if TYPE_CHECKING:
-    from isorips.text import Scores
-    from isorips.text._pair_files import PairBatch, PairFile
+    from isorips.text._pair_files import PairFile
+    from isorips.text._score_tables import ScoreTable
     from isorips.text._scorer import Scorer
 
 _EXAMPLE = Path(__file__).parents[1] / "text" / "example"
 
 
 @click.command(no_args_is_help=True)
-@click.argument("files", nargs=-1, type=INPUT, metavar="TABLE | SOURCES TARGETS")
+@click.argument("files", nargs=-1, type=ANY_PATH, metavar="TABLE | SOURCES TARGETS")
 @click.option("--example", is_flag=True, help="Score the bundled English-German pairs.")
 @scoring_options
 @click.option("--gold", metavar="COLUMN", help="Quality scores to correlate with; or their file.")
@@ -44,12 +45,18 @@ _EXAMPLE = Path(__file__).parents[1] / "text" / "example"
 @click.option("--save-combination", type=OUTPUT, help="Save --weights or --fit, from these pairs.")
 @list_option("--keep", help="Input columns to copy after the scores; '' for none.  [default: all]")
 @list_option("--explain", help="Show why these pairs, counting from 1, score as they do.")
-@click.option("-o", "--output", type=OUTPUT, default="-", help="[default: standard output]")
+@click.option("-o", "--output", type=ANY_PATH, default="-", help="[default: standard output]")
+@click.option(
+    "--output-format",
+    type=click.Choice(["tsv", "tsv.gz", "parquet"]),
+    help="Of the parts.  [default: parquet if the input is, or tsv]",
+)
+@cluster_options
 def score(files: tuple[str, ...], **options: Any) -> None:
     """Score sentence pairs by the shape of their word vectors. Smaller is closer.
 
-    Reads a TSV or CSV table with named columns, or two files with one sentence a line, and
-    writes TSV. The two languages' vectors need not be aligned.
+    Reads a TSV, CSV or Parquet table with named columns, or two files with one sentence a line,
+    and writes TSV, or Parquet if -o is so named. The two languages' vectors need not be aligned.
 
     \b
       isorips score --example
@@ -57,50 +64,77 @@ def score(files: tuple[str, ...], **options: Any) -> None:
           --source-vectors en.vec --target-vectors de.vec -o scores.tsv
     """
     from isorips.text import Combination
-    from isorips.text._methods import CONTROLS, is_method, method_names
-    from isorips.text._pair_files import PairFile
+    from isorips.text._parquet import is_parquet
+    from isorips.text._score_tables import ScoreTable
     from isorips.text._scorer import Scorer
-    from isorips.text._summary import Summary
 
+    if not options["scheduler"]:
+        local_paths(files, options["output"], options)
     if options["example"]:
         files = _use_example(files, options)
     _check(files, options)
-    weights, output = options["weights"], options["output"]
-    fitted = list(dict.fromkeys(map(term, options["fit"] or ())))
-    combination = Combination.load(options["combination"]) if options["combination"] else None
-    terms = [*weights, *fitted, *(combination.weights if combination else ())]
-    controls = CONTROLS if options["gold"] else ("length",)
-    methods = method_names([*asked_methods(options), *filter(is_method, terms), *controls])
-    names = [*methods, "combined"] if combination else methods
-    own = list(dict.fromkeys([*(options["columns"] or ()), *filterfalse(is_method, terms)]))
-    pairs = PairFile(files, gold=options["gold"], numbers=own, **table_arguments(options))
-    columns = pairs.table.columns
-    kept = [i for i, name in enumerate(columns) if name]
-    if options["keep"] is not None:
-        kept = [pairs.table.index(name) for name in options["keep"]]
-    arguments = scoring_arguments(options) | {"combination": combination}
-    summary = Summary([*names, *own], weights, fitted)
+    output = options["output"]
+    table = ScoreTable(
+        asked_methods(options),
+        table_arguments(options),
+        options["gold"],
+        options["columns"] or [],
+        options["keep"],
+        Combination.load(options["combination"]) if options["combination"] else None,
+        options["weights"],
+        list(dict.fromkeys(map(term, options["fit"] or ()))),
+    )
+    methods = table.methods
+    arguments = scoring_arguments(options) | {"combination": table.combination}
+    if options["scheduler"]:
+        _on_cluster(files, table, arguments, options)
+        return
+    pairs = table.open(files)
+    if options["explain"]:
+        with open_output(output) as file:
+            scorer = Scorer(*load_sides(options), methods, arguments)
+            _explain(file, pairs, scorer, set(map(int, options["explain"])))
+        return
 
     # Rows that scroll past are their own progress report.
     bar = sys.stderr.isatty() and not (output == "-" and sys.stdout.isatty())
-    with open_output(output) as file:
+    parquet = is_parquet(output)
+    with atomic_binary_writer(output) if parquet else open_output(output) as sink:
         scorer = Scorer(*load_sides(options), methods, arguments)
-        if options["explain"]:
-            _explain(file, pairs, scorer, set(map(int, options["explain"])))
-            return
-        copied = [f"input_{columns[i]}" if columns[i] in names else columns[i] for i in kept]
-        write_tsv(file, [[*names, *as_text(copied)]])
         with reporting(bar, "pairs") as report:
-            for batch in pairs:
-                scores = scorer(batch)
-                write_tsv(file, _rows(scores, names, batch, kept))
-                summary.add(scores, batch.gold)
-                if report:
-                    report(summary.pairs, 0)
+            summary = table.write(sink, pairs, pairs, scorer, parquet=parquet, report=report)
     lines = summary.lines(pairs.table.skipped, options["gold"])
     click.echo("\n".join(lines), err=output == "-")
     if options["save_combination"]:
         summary.combination().save(options["save_combination"])
+
+
+def _on_cluster(
+    files: tuple[str, ...], table: ScoreTable, arguments: dict[str, Any], options: dict[str, Any]
+) -> None:
+    from isorips.distributed import score_files
+    from isorips.distributed._parts import find_sources
+
+    cluster = cluster_arguments(files, options["output"], options)
+    if saved := options["save_combination"]:
+        protect_inputs(saved, (file.path for file in find_sources(files, options["output"])))
+    source, target = load_sides(options)
+    report = score_files(
+        source_embeddings=source,
+        target_embeddings=target,
+        methods=table.asked,
+        gold=table.gold,
+        columns=table.columns,
+        keep=table.keep,
+        weights=table.weights,
+        fit=table.fitted,
+        **table.reading,
+        **arguments,
+        **cluster,
+    )
+    click.echo(report)
+    if options["save_combination"]:
+        report.combination().save(options["save_combination"])
 
 
 def _explain(file: TextIO, pairs: PairFile, scorer: Scorer, wanted: set[int]) -> None:
@@ -129,9 +163,15 @@ def _use_example(files: tuple[str, ...], options: dict[str, Any]) -> tuple[str, 
 
 
 def _check(files: tuple[str, ...], options: dict[str, Any]) -> None:
-    if len(files) not in (1, 2):
+    aligned = len(files) == 2 and not options["scheduler"]
+    if options["scheduler"]:
+        if options["explain"]:
+            raise click.UsageError("--explain and --scheduler do not go together")
+    elif options["output_format"]:
+        raise click.UsageError("--output-format goes with --scheduler; here -o's name decides")
+    elif len(files) not in (1, 2):
         raise click.UsageError("give one table or two line-aligned files, or try --example")
-    if len(files) == 2 and (options["source"] or options["target"]):
+    if aligned and (options["source"] or options["target"]):
         raise click.UsageError("--source and --target name a table's columns; give one table")
     if bool(options["weights"]) + bool(options["fit"]) != bool(options["save_combination"]):
         raise click.UsageError("--save-combination goes together with --weights or with --fit")
@@ -142,17 +182,10 @@ def _check(files: tuple[str, ...], options: dict[str, Any]) -> None:
             raise click.UsageError("--explain takes pairs' numbers from 1, as in 3,17")
         if options["save_combination"]:
             raise click.UsageError("--explain and --save-combination do not go together")
-    gold_file = options["gold"] if len(files) == 2 else None
+    gold_file = options["gold"] if aligned else None
     inputs = checked_inputs(options, [*files, options["combination"], gold_file])
     protect_inputs(options["output"], inputs)
     if saved := options["save_combination"]:
         protect_inputs(saved, inputs)
         if saved == "-" or Path(saved).resolve() == Path(options["output"]).resolve():
             raise click.UsageError("--save-combination needs a file of its own")
-
-
-def _rows(
-    scores: Scores, names: list[str], batch: PairBatch, kept: list[int]
-) -> zip[tuple[str, ...]]:
-    numbers = [map("{:.6f}".format, scores[name].tolist()) for name in names]
-    return zip(*numbers, *(as_text(batch.columns[i]) for i in kept), strict=True)

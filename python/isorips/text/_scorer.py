@@ -6,6 +6,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
+from isorips.text._embeddings import Embeddings
 from isorips.text._explanation import Explanation, explain
 from isorips.text._pair_files import PairBatch
 from isorips.text._scoring import MAX_WORDS, Scores, SentenceTooLong, score_pairs
@@ -32,6 +33,12 @@ class Scorer:
         except SentenceTooLong as error:
             raise _too_long(batch, error.args[0], error.args[1], _SKIP) from None
 
+    def check(self, columns: Sequence[str]) -> Scores:
+        """Scores a pair of any words, so that a wrong option is refused before any work."""
+        sources, targets = [_any_words(self.source_vectors)], [_any_words(self.target_vectors)]
+        own = {name: [0.0] for name in columns}
+        return score_pairs(sources, targets, *self._settings, columns=own, **self.options)
+
     def explain(self, batch: PairBatch, row: int) -> Explanation:
         options = {k: v for k, v in self.options.items() if k not in ("skip_long", "n_jobs")}
         columns = {name: float(column[row]) for name, column in batch.numbers.items()}
@@ -45,6 +52,10 @@ class Scorer:
     @property
     def _settings(self) -> tuple[WordVectors, WordVectors, Sequence[str]]:
         return self.source_vectors, self.target_vectors, self.methods
+
+
+def _any_words(vectors: WordVectors) -> list[str]:
+    return vectors.words[:9] if isinstance(vectors, Embeddings) else ["a", "b", "c"]
 
 
 def _too_long(batch: PairBatch, row: int, words: int, hint: str) -> ValueError:

@@ -7,7 +7,7 @@ from statistics import NormalDist
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 Z95 = NormalDist().inv_cdf(0.975)
 _ROUNDING = 1e-12  # a deviation below this share of the mean is a constant's rounding error
@@ -72,11 +72,19 @@ class Moments:
         if count := values.shape[1]:
             means = values.mean(axis=1)
             values -= means[:, None]
-            shift, share = means - self.means, count / (self.count + count)
-            self._products += np.einsum("ik,jk->ij", values, values)
+            self.merge(count, means, np.einsum("ik,jk->ij", values, values))
+
+    def merge(self, count: int, means: ArrayLike, products: ArrayLike) -> None:
+        """Adds the rows whose moments have this `state`."""
+        if count:
+            shift, share = np.asarray(means) - self.means, count / (self.count + count)
+            self._products += np.asarray(products)
             self._products += np.outer(shift, shift) * (self.count * share)
             self.means += shift * share
             self.count += count
+
+    def state(self) -> tuple[int, list[float], list[list[float]]]:
+        return self.count, self.means.tolist(), self._products.tolist()
 
     @property
     def deviations(self) -> NDArray[np.float64]:
