@@ -19,6 +19,7 @@ _SEPARATORS = "\t;,| "
 _SAMPLE = 200  # lines that decide the separator
 _TITLE_LINES = 10
 _NUMBER = re.compile(r"[-+]?(\d+([.,]\d*)?|[.,]\d+)(e[-+]?\d+)?%?|", re.I)
+_REGION = re.compile(r"(?<=^[a-z]{2})[-_][A-Z]{2}$")
 _SOURCE = {"source", "src", "word", "term", "headword", "original", "from", "l1"}
 _TARGET = {"target", "tgt", "trg", "translation", "to", "l2"}
 
@@ -115,7 +116,7 @@ def _languages() -> dict[str, str]:
 
 def _role(name: str) -> str | None:
     """What a header's cell stands for: a language's code, "source" or "target"."""
-    words = re.findall(r"[^\W_]+", name.casefold())
+    words = re.findall(r"[^\W_]+", _REGION.sub("", name).casefold())
     words = [word for word in words if word not in ("word", "term", "language")] or words
     if len(words) != 1:
         return None
@@ -128,7 +129,7 @@ def _opens(rows: list[_Row], index: int) -> bool:
     """Whether a row is a header, with nothing but a title above it."""
     roles = {_role(cell) for cell in rows[index][1]} - {None}
     width = sum(map(bool, rows[index][1]))
-    return len(roles) > 1 and all(sum(map(bool, cells)) != width for _, cells in rows[:index])
+    return len(roles) > 1 and all(sum(map(bool, c)) not in (2, width) for _, c in rows[:index])
 
 
 def _could_be_words(cells: list[str]) -> bool:
@@ -137,7 +138,9 @@ def _could_be_words(cells: list[str]) -> bool:
 
 
 def _is_title(cells: list[str], separator: str) -> bool:
-    return sum(map(bool, cells)) < 2 or (separator == " " and len(cells) > 2 and cells[0] == "#")
+    """Also the column numbers that pandas writes for a header."""
+    comment = separator == " " and len(cells) > 2 and cells[0] == "#"
+    return comment or sum(map(bool, cells)) < 2 or cells in (["0", "1"], ["", "0", "1"])
 
 
 def _named_columns(

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import warnings
 from itertools import count
 
 import numpy as np
@@ -60,7 +59,7 @@ def align(
         progress: True for a bar that counts the starts, or a function of (done, total).
 
     Raises:
-        AlignmentError: Self-learning found no map that can be trusted.
+        AlignmentError: No map was found that can be trusted.
     """
     if method not in METHODS:
         raise ValueError(f"unknown method {method!r}; choose from {', '.join(METHODS)}")
@@ -139,11 +138,10 @@ def _identical(
 def _supervised(
     method: str, x: Vectors, y: Vectors, rows: Indices, columns: Indices, threads: int
 ) -> Vectors:
-    if len(rows) < min(x.shape[1], y.shape[1], rows[0], columns[0]):
-        warnings.warn(
+    if len(rows) < min(x.shape[1], y.shape[1], rows[0], columns[0]) / 2:
+        raise AlignmentError(
             f"{len(rows)} pairs cannot fix a map in {x.shape[1]} dimensions; "
-            "the method 'auto' would grow one from them",
-            stacklevel=3,
+            "the method 'auto' can grow one from them"
         )
     if method == "procrustes":
         return orthogonal(x[rows].T @ y[columns])

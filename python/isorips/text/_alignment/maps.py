@@ -12,6 +12,7 @@ from isorips.text._neighbours import NEIGHBOURHOOD, Neighbours, Vectors, nearest
 Indices = NDArray[np.integer[Any]]
 
 _RCSLS_STEPS = 10
+_RCSLS_RATE = 25.0  # the first step; one that is too long costs a step to halve
 _RCSLS_WORDS = 30_000  # the frequent words that a translation must be told apart from
 _RIDGE = 1e-3  # of the mean variance; it keeps whitening finite where pairs are few
 
@@ -79,7 +80,7 @@ def rcsls(x: Vectors, y: Vectors, all_x: Vectors, all_y: Vectors, threads: int) 
 
     # The objective is piecewise linear, so it equals the product of the map and its gradient.
     best = orthogonal(cross)
-    gradient, rate = slope(best), 25.0
+    gradient, rate = slope(best), _RCSLS_RATE
     for _ in range(_RCSLS_STEPS):
         trial = best + np.float32(rate) * gradient
         trial_gradient = slope(trial)
