@@ -7,16 +7,23 @@ import pytest
 
 from public_data import data_dir  # noqa: F401
 
-RESULTS = pytest.StashKey[list]()
+RESULTS, OVERVIEW = pytest.StashKey[list](), pytest.StashKey[list]()
 
 
 @pytest.fixture(autouse=True)
-def _keep_result(request, benchmark):
+def _keep_result(request):
+    benchmark = "benchmark" in request.fixturenames and request.getfixturevalue("benchmark")
     yield
-    if benchmark.stats:
+    if benchmark and benchmark.stats:
         contender = request.node.callspec.params.get("contender", "isorips")
         result = benchmark.group, contender, benchmark.stats.stats.min, benchmark.extra_info
         request.config.stash.setdefault(RESULTS, []).append(result)
+
+
+@pytest.fixture
+def overview(request):
+    """Takes a seed, a case, and for each size our trial, the peer's name and its trial."""
+    return lambda *result: request.config.stash.setdefault(OVERVIEW, []).append(result)
 
 
 def _duration(seconds):
@@ -31,8 +38,39 @@ def _describe(name, seconds, info):
 
 @pytest.hookimpl(trylast=True)
 def pytest_terminal_summary(terminalreporter, config):
+    if RESULTS in config.stash:
+        _best_times(terminalreporter, config.stash[RESULTS])
+    if OVERVIEW in config.stash:
+        _overview(terminalreporter, config.stash[OVERVIEW])
+
+
+def _overview(terminalreporter, results):
+    terminalreporter.section(f"overview, ISORIPS_SEED={results[0][0]}")
+    names = "feature", "interface", "sizes", "our times", "growth", "our MB", "peer", "leads"
+    table = [[*names, "its MB"], ["---"] * (len(names) + 1)]
+    for _, case, rows in results:
+        sizes, ours, names, theirs = zip(*rows, strict=True)
+        pairs = [(own, peer) for own, peer in zip(ours, theirs, strict=True) if peer]
+        table.append(
+            [
+                case.feature,
+                case.interface,
+                f"{sizes[0]:,} and {sizes[1]:,} {case.unit}",
+                ", ".join(_duration(own.seconds) for own in ours),
+                f"{ours[1].seconds / ours[0].seconds:.1f}x",
+                ", ".join(f"{own.megabytes:.0f}" for own in ours),
+                "; ".join(dict.fromkeys(names)) if pairs else "none",
+                ", ".join(f"{peer.seconds / own.seconds:.3g}x" for own, peer in pairs),
+                ", ".join(f"{peer.megabytes:.0f}" for _, peer in pairs),
+            ]
+        )
+    for row in table:
+        terminalreporter.write_line(f"| {' | '.join(row)} |")
+
+
+def _best_times(terminalreporter, all_results):
     groups, leads = defaultdict(list), defaultdict(list)
-    for group, *result in config.stash.get(RESULTS, []):
+    for group, *result in all_results:
         groups[group].append(result)
     write = terminalreporter.write_line
     terminalreporter.section("best times")

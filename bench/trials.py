@@ -1,6 +1,8 @@
 """One run in a process of its own, so that it can be stopped and its peak memory read."""
 
 import multiprocessing
+import subprocess
+import sys
 import warnings
 from dataclasses import dataclass
 from pathlib import Path
@@ -8,8 +10,10 @@ from time import perf_counter
 
 from peers import rips as peers
 
+_OURS = ["isorips.text.evaluation", "isorips.concepts", "isorips.compat", "isorips.estimators"]
+_OTHERS = ["sklearn.metrics", "scipy.ndimage", "gensim.models", "gudhi.wasserstein", "ot", "persim"]
 CONTEXT = multiprocessing.get_context("forkserver")
-CONTEXT.set_forkserver_preload(["isorips", "sklearn.metrics", *peers.MODULES])
+CONTEXT.set_forkserver_preload([*_OURS, *_OTHERS, *peers.MODULES])
 
 
 @dataclass(frozen=True)
@@ -55,6 +59,24 @@ def trial(function, argument, patience):
     finally:
         process.kill()
         process.join()
+
+
+# A child's peak starts from its parent's size, so a small process stands between.
+_LAUNCHER = """
+import resource, subprocess, sys, time
+start = time.perf_counter()
+subprocess.run(sys.argv[1:], stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL, check=True)
+print(time.perf_counter() - start, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss / 977)
+"""
+
+
+def command_trial(arguments):
+    """A whole process: its start-up counts, and its memory is all that it held."""
+    trials = []
+    while sum(trial.seconds for trial in trials) < 1.5 and len(trials) < 3:
+        launcher = [sys.executable, "-S", "-c", _LAUNCHER, *map(str, arguments)]
+        trials.append(Trial(*map(float, subprocess.check_output(launcher).split())))
+    return min(trials, key=lambda trial: trial.seconds)
 
 
 def fastest_peer(problem):

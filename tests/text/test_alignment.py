@@ -24,6 +24,13 @@ def test_procrustes_is_scipys():
     assert (found.start, found.pairs, found.lead) == ("dictionary", 100, None)
 
 
+def test_a_dictionary_may_run_the_other_way():
+    source, target = languages()
+    backwards = dictionary(target, source)
+    found = align(source, target, "procrustes", dictionary=backwards)
+    assert word_translation(backwards, *found).precision[1] > 0.97
+
+
 def test_rcsls_undoes_a_stretch_that_no_rotation_can():
     source, target = languages(count=1000, noise=0.3)
     target = Embeddings(target.words, target.vectors * np.geomspace(0.03, 3, 24))
@@ -89,7 +96,6 @@ def test_bad_requests():
         ("procrustes", None, "needs a dictionary"),
         ("unsupervised", pairs, "takes no dictionary"),
         ("identical", None, "no spelling in common"),
-        ("rcsls", [(b, a) for a, b in pairs], "from target to source"),
         ("procrustes", [("?", "!")], "none of the dictionary's 1 pairs"),
     ]:
         with pytest.raises(ValueError, match=message):

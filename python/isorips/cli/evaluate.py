@@ -66,17 +66,18 @@ def toy(dictionary: str, **options: Any) -> None:
 @jobs_option
 def words(test: str, **options: Any) -> None:
     """Translate the source words of the dictionary TEST."""
-    from isorips.text import read_dictionary
+    from isorips.text._translation import oriented
     from isorips.text.evaluation import word_translation
 
-    pairs = read_dictionary(test)
+    vectors, metric = load_vectors(options), options["metric"]
+    pairs = oriented(test, *vectors)
     if options["dictionary"]:
-        trained = {word.casefold() for word, _ in read_dictionary(options["dictionary"])}
+        trained = {word.casefold() for word, _ in oriented(options["dictionary"], *vectors)}
         if leaked := sorted(trained.intersection(word.casefold() for word, _ in pairs)):
             raise ValueError(
                 f"{len(leaked):,} test words, such as {leaked[0]!r}, are also in --dictionary"
             )
-    vectors, metric = in_one_space(load_vectors(options), options), options["metric"]
+    vectors = in_one_space(vectors, options)
     found = word_translation(pairs, *vectors, metric=metric, n_jobs=options["jobs"])
     click.echo(f"{found.queries:,} words, {found.coverage:.1%} of the dictionary's.")
     click.echo(_table({metric: found}))

@@ -10,7 +10,7 @@ import numpy as np
 
 import isorips
 from isorips._running import thread_count
-from isorips.text._dictionaries import Dictionary, read_dictionary
+from isorips.text._dictionaries import Dictionary
 from isorips.text._embeddings import Embeddings
 from isorips.text._methods import method_names
 from isorips.text._neighbours import nearest
@@ -18,6 +18,7 @@ from isorips.text._ranking import Ranking, ranks_of
 from isorips.text._retrieval import Retrieved, leading_distances, reranked, retrieve
 from isorips.text._sentences import WordVectors
 from isorips.text._stopwords import Stopwords
+from isorips.text._translation import oriented
 
 STRUCTURES = ("isdm", "osdm", "opd0", "opd1", "opd0+opd1", "opd2", "opd0+opd1+opd2")
 BASELINE, CONTROL, DEFAULT = "baseline", "+ length", "default"
@@ -45,7 +46,7 @@ def toy_retrieval(
         raise ValueError("sentences and repeats must be at least 1, and words at least 2")
     if sentences * words**2 > _MAX_TOY_ENTRIES:
         raise ValueError(f"sentences times words squared must be at most {_MAX_TOY_ENTRIES:,}")
-    left, right = zip(*without_repeats(read_dictionary(dictionary)), strict=True)
+    left, right = zip(*without_repeats(oriented(dictionary, source, target)), strict=True)
     rows = np.stack([source._rows(left), target._rows(right)])
     rows = rows[:, (rows >= 0).all(axis=0)]
     if rows.shape[1] < words:

@@ -9,10 +9,10 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from isorips.text._dictionaries import Dictionary, read_dictionary
+from isorips.text._dictionaries import Dictionary
 from isorips.text._embeddings import Embeddings
 from isorips.text._statistics import Z95
-from isorips.text._translation import translate
+from isorips.text._translation import oriented, translate
 from isorips.text._vocabulary import fold
 
 
@@ -71,13 +71,11 @@ def word_translation(
 
     A word is asked if it and one of its translations have vectors, and any of them is right.
     """
-    left, right = zip(*read_dictionary(dictionary), strict=True)
+    left, right = zip(*oriented(dictionary, source, target), strict=True)
     answers: dict[str, set[str]] = {}
     for word, row, column in zip(left, source._rows(left), target._rows(right), strict=True):
         if row >= 0 and column >= 0:
             answers.setdefault(word, set()).add(fold(target.words[column]))
-    if not answers:
-        raise ValueError(f"none of the dictionary's {len(left):,} pairs has vectors on both sides")
     found = translate(answers, source, target, max(ks), metric=metric, n_jobs=n_jobs)
     hits = [[fold(w) in a for w in ws] for ws, a in zip(found, answers.values(), strict=True)]
     return Ranking(ranks_of(np.array(hits)), tuple(ks), len(answers) / len(set(left)))

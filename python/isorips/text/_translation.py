@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from isorips._running import thread_count
+from isorips.text._dictionaries import Dictionary, Pair, read_dictionary
 from isorips.text._embeddings import Embeddings
 from isorips.text._neighbours import NEIGHBOURHOOD, Vectors, nearest, unit
 from isorips.text._sentences import Table
@@ -29,6 +30,19 @@ def distinct_rows(embeddings: Embeddings, limit: int | None = None) -> dict[str,
             if len(found) == limit:
                 return found
     return found
+
+
+def oriented(dictionary: Dictionary, source: Embeddings, target: Embeddings) -> list[Pair]:
+    """A dictionary's pairs, turned round if far more of them have vectors that way."""
+    pairs = read_dictionary(dictionary)
+    left, right = zip(*pairs, strict=True)
+    given, turned = (
+        np.count_nonzero((source._rows(first) >= 0) & (target._rows(second) >= 0))
+        for first, second in ((left, right), (right, left))
+    )
+    if not given and not turned:
+        raise ValueError(f"none of the dictionary's {len(pairs):,} pairs has vectors on both sides")
+    return list(zip(right, left, strict=True)) if turned > 1.5 * given else pairs
 
 
 def seem_apart(source: Embeddings, target: Embeddings) -> bool:

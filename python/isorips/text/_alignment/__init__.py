@@ -10,10 +10,10 @@ from isorips._running import Progress, reporting, thread_count
 from isorips.text._alignment.learning import extend
 from isorips.text._alignment.maps import Indices, orthogonal, rcsls
 from isorips.text._alignment.search import AlignmentError, Search
-from isorips.text._dictionaries import Dictionary, read_dictionary
+from isorips.text._dictionaries import Dictionary
 from isorips.text._embeddings import Embeddings
 from isorips.text._neighbours import Vectors, serial_blas, unit
-from isorips.text._translation import distinct_rows
+from isorips.text._translation import distinct_rows, oriented
 
 __all__ = ["METHODS", "Alignment", "AlignmentError", "align"]
 
@@ -111,17 +111,9 @@ def _known_rows(
     dictionary: Dictionary, source: Embeddings, target: Embeddings
 ) -> tuple[Indices, Indices]:
     """The rows of the dictionary's pairs whose words both have a vector."""
-    left, right = zip(*read_dictionary(dictionary), strict=True)
+    left, right = zip(*oriented(dictionary, source, target), strict=True)
     rows, columns = source._rows(left), target._rows(right)
     usable = (rows >= 0) & (columns >= 0)
-    backwards = np.count_nonzero((source._rows(right) >= 0) & (target._rows(left) >= 0))
-    if backwards > 1.5 * usable.sum():
-        raise ValueError(
-            f"the dictionary seems to run from target to source: {usable.sum():,} of its "
-            f"{len(left):,} pairs have vectors as given, and {backwards:,} the other way round"
-        )
-    if not usable.any():
-        raise ValueError(f"none of the dictionary's {len(left):,} pairs has vectors on both sides")
     return rows[usable], columns[usable]
 
 
