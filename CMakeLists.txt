@@ -45,9 +45,10 @@ if(HAVE_X86_64_V3)
   add_core(_core_x86_64_v3 -march=x86-64-v3)
 endif()
 
+file(GLOB cython_includes python/isorips/text/*.pxi)
 foreach(name _tokens _numbers _arithmetic)
   set(pyx ${CMAKE_CURRENT_SOURCE_DIR}/python/isorips/text/${name}.pyx)
-  add_custom_command(OUTPUT ${name}.cpp DEPENDS ${pyx} VERBATIM
+  add_custom_command(OUTPUT ${name}.cpp DEPENDS ${pyx} ${cython_includes} VERBATIM
     COMMAND Python::Interpreter -m cython --cplus ${pyx} -o ${name}.cpp)
   Python_add_library(${name} MODULE WITH_SOABI ${CMAKE_CURRENT_BINARY_DIR}/${name}.cpp)
   install(TARGETS ${name} DESTINATION isorips/text)

@@ -1,4 +1,4 @@
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
 import numpy as np
@@ -13,3 +13,15 @@ class TokenLoop:
     def encode(
         self, sentences: list[Any], first: int = 0
     ) -> tuple[NDArray[np.int32], NDArray[np.int64], int]: ...
+
+class Rewriter:
+    def __init__(
+        self,
+        fold: Callable[[str], str],
+        entries: Iterable[tuple[str, str]] = (),
+        prefix: str = "",
+    ) -> None: ...
+    def keys(self, texts: list[str]) -> list[str]: ...
+    def rewrite(
+        self, lines: list[str], share: float = 1.0, seed: int = 0, first: int = 0
+    ) -> memoryview: ...

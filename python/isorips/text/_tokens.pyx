@@ -40,7 +40,7 @@ UNSPACED_SCRIPTS = (
 cdef uint8_t[0x110000] classes  # filled as characters are met
 
 
-cdef int classify(uint32_t code) except -1:
+cdef int classify(uint32_t code) except -1 with gil:
     character = chr(code)
     kind = category(character)
     if character in CONNECTORS:
@@ -58,7 +58,7 @@ cdef int classify(uint32_t code) except -1:
     return classes[code]
 
 
-cdef inline int class_of(uint32_t code) except -1:
+cdef inline int class_of(uint32_t code) except -1 nogil:
     return classes[code] or classify(code)
 
 
@@ -67,7 +67,9 @@ def is_unspaced(str token):
     return len(token) > 0 and class_of(ord(token[0])) == UNSPACED
 
 
-cdef inline Py_ssize_t token_end(const Char* text, Py_ssize_t at, Py_ssize_t size) except -1:
+cdef inline Py_ssize_t token_end(
+    const Char* text, Py_ssize_t at, Py_ssize_t size
+) except -1 nogil:
     cdef int kind, following, last = class_of(text[at])
     cdef bint unspaced = last == UNSPACED
     at += 1
@@ -234,3 +236,6 @@ cdef int scan(TokenLoop loop, object text, const Char* data, bint given, _Output
                 out.ids.push_back(loop.memo[i])
         start = stop
     return 0
+
+
+include "_phrases.pxi"

@@ -1,0 +1,18 @@
+"""One space of word vectors for many languages, from dictionaries and plain text."""
+
+from isorips.concepts._concepts import Concept, Concepts
+from isorips.concepts._evaluation import Relatedness, read_word_similarity, relatedness
+from isorips.concepts._expansion import expand
+from isorips.concepts._training import Recipe, train, train_monolingual
+
+__all__ = [
+    "Concept",
+    "Concepts",
+    "Recipe",
+    "Relatedness",
+    "expand",
+    "read_word_similarity",
+    "relatedness",
+    "train",
+    "train_monolingual",
+]
