@@ -7,6 +7,7 @@ import click
 from isorips.cli._common import ReportingGroup
 from isorips.cli.align import align, translate
 from isorips.cli.barcode import barcode
+from isorips.cli.concepts import concepts
 from isorips.cli.convert import convert
 from isorips.cli.evaluate import evaluate
 from isorips.cli.retrieve import retrieve
@@ -23,6 +24,7 @@ def main() -> None:
 
 main.add_command(align)
 main.add_command(barcode)
+main.add_command(concepts)
 main.add_command(convert)
 main.add_command(evaluate)
 main.add_command(retrieve)

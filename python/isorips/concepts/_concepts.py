@@ -22,6 +22,7 @@ from isorips._files import (
 )
 from isorips._running import Progress, reporting, thread_count
 from isorips.concepts._corpora import (
+    Census,
     Corpora,
     Corpus,
     check_share,
@@ -228,6 +229,11 @@ class Concepts:
 
     def __getstate__(self) -> dict[str, object]:
         return {**self.__dict__, "_rewriters": {}}
+
+    def _census(self, corpora: Corpora, encoding: str) -> dict[str, Census]:
+        files = files_by_language(corpora)
+        rewriters = {language: self._rewriter(language, False) for language in files}
+        return {code: count_words(rewriters[code], files[code], encoding) for code in files}
 
     def _known(self, language: str) -> str:
         code = language_code(language)

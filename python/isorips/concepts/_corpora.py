@@ -25,6 +25,8 @@ def files_by_language(corpora: Corpora) -> dict[str, list[FilePath]]:
     found: dict[str, list[FilePath]] = {}
     for language, corpus in corpora.items():
         found.setdefault(language_code(language), []).extend(files_of(corpus))
+    if not found or not all(found.values()):
+        raise ValueError("give at least one language, and a text file for each")
     for path in (path for paths in found.values() for path in paths):
         if path == "-" or (os.stat(path) and not os.path.isfile(path)):
             raise ValueError(f"{path}: a corpus is read several times, so it must be a file")
@@ -66,8 +68,9 @@ def rewritten(
 
 @dataclass(frozen=True)
 class Census:
-    """How often each key occurs in one language's corpus, and its number of lines."""
+    """One language's files, how often each key occurs in them, and their number of lines."""
 
+    paths: Sequence[FilePath]
     counts: Counter[str]
     lines: int
 
@@ -80,4 +83,4 @@ def count_words(rewriter: Rewriter, paths: Sequence[FilePath], encoding: str) ->
         total += lines
     if not counts:
         raise ValueError(f"{', '.join(map(str, paths))}: the corpus has no words")
-    return Census(counts, total)
+    return Census(paths, counts, total)

@@ -1,0 +1,314 @@
+"""`isorips concepts`."""
+
+from __future__ import annotations
+
+import os
+import sys
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import fields, replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from isorips.cli._common import (
+    INPUT,
+    OUTPUT,
+    as_text,
+    check_encoding,
+    open_output,
+    protect_inputs,
+    write_tsv,
+)
+from isorips.cli._vectors import stacked
+
+if TYPE_CHECKING:
+    from isorips.concepts import Concepts
+    from isorips.text import Embeddings
+
+_FILE = click.Path(exists=True, dir_okay=False)
+_FOLDER = click.Path(exists=True, file_okay=False)
+_CONCEPTS = "concepts.json"
+
+
+def _pairs_option(*names: str, text: str) -> Any:
+    kind = str, str, _FILE
+    return click.option(*names, type=kind, multiple=True, metavar="LANG LANG FILE", help=text)
+
+
+def _corpus_option(text: str, required: bool = False) -> Any:
+    kind = {"type": (str, _FILE), "multiple": True, "metavar": "LANG FILE", "required": required}
+    return click.option("-c", "--corpus", help=text, **kind)  # type: ignore[arg-type]
+
+
+def _switch(name: str, text: str) -> Any:
+    return click.option(f"--{name}/--no-{name}", default=None, help=text)
+
+
+_encoding = click.option(
+    "--encoding", default="utf-8", callback=check_encoding, help="Of the text; UTF-8 by default."
+)
+_seed = click.option("--seed", type=int, default=0, help="Fixes the random choices; 0 by default.")
+_jobs = click.option("-j", "--jobs", type=click.IntRange(1), help="Threads; all cores by default.")
+_folder = click.option(
+    "-o", "--output", type=click.Path(file_okay=False), required=True, help="The folder to write."
+)
+_building = stacked(
+    _pairs_option("-d", "--dictionary", text="A dictionary and its languages. Repeat it."),
+    _pairs_option("--hold-out", text="A test dictionary, whose words enter no concept."),
+    _seed,
+    _encoding,
+)
+_expanding = stacked(
+    _switch("centre", "Take out each language's mean."),
+    _switch("refine", "Centre, smooth by spelling, and correlate the languages."),
+    _switch("all-words", "Keep dictionary words that the corpora lack."),
+)
+
+
+@click.group()
+def concepts() -> None:
+    """One space of word vectors for many languages, from dictionaries and plain text."""
+
+
+@concepts.command(no_args_is_help=True)
+@_building
+@click.option("--depth", type=click.IntRange(1), default=4, help="Steps from a root; 4 by default.")
+@_corpus_option("Text whose most frequent words become roots first.")
+@click.option("-o", "--output", type=OUTPUT, required=True, help="The JSON file to write.")
+def build(output: str, **options: Any) -> None:
+    """Builds concepts from dictionaries, and reports their sizes."""
+    if output == "-":
+        raise click.UsageError("--output must name a file")
+    protect_inputs(output, _inputs(options))
+    built = _build(options, options["depth"], by_frequency=bool(options["corpus"]))
+    built.save(output)
+    _describe(built)
+
+
+@concepts.command(no_args_is_help=True)
+@click.argument("file", type=_FILE, metavar="CONCEPTS")
+def sizes(file: str) -> None:
+    """Lists how many concepts have each number of words."""
+    rows = [(str(size), str(count)) for size, count in _load(file).sizes().items()]
+    with open_output("-") as out:
+        write_tsv(out, [("words", "concepts"), *rows])
+
+
+@concepts.command(no_args_is_help=True)
+@click.argument("file", type=_FILE, metavar="CONCEPTS")
+@click.argument("language")
+@click.argument("words", nargs=-1, required=True)
+def lookup(file: str, language: str, words: Sequence[str]) -> None:
+    """Lists the members of each word's concept. The status is 1 if a word has none."""
+    loaded = _load(file)
+    found = {word: loaded.lookup(word, language) for word in words}
+    rows = [as_text([w, c.id, *member]) for w, c in found.items() if c for member in c.members]
+    with open_output("-") as out:
+        write_tsv(out, [("word", "concept", "language", "member"), *rows])
+    if missing := [word for word, concept in found.items() if concept is None]:
+        raise click.ClickException(f"in no concept: {', '.join(missing)}")
+
+
+@concepts.command(no_args_is_help=True)
+@click.argument("file", type=_FILE, metavar="CONCEPTS")
+@click.argument("language")
+@click.argument("corpus", nargs=-1, type=INPUT, required=True)
+@click.option("-o", "--output", type=OUTPUT, default="-", help="Standard output by default.")
+@click.option("--tag/--no-tag", default=True, help="Write other words as en:word; on by default.")
+@click.option("--share", type=click.FloatRange(0, 1), default=1.0, help="The part to replace.")
+@stacked(_seed, _encoding, _jobs)
+def rewrite(
+    file: str, language: str, corpus: Sequence[str], output: str, jobs: int | None, **options: Any
+) -> None:
+    """Replaces dictionary words and phrases by their concepts' identifiers, line for line."""
+    protect_inputs(output, [file, *corpus])
+    sink = sys.stdout.buffer if output == "-" else output
+    progress = sys.stderr.isatty() and not (output == "-" and sys.stdout.isatty())
+    _load(file).rewrite_file(corpus, language, sink, n_jobs=jobs, progress=progress, **options)
+
+
+@concepts.command(no_args_is_help=True)
+@_corpus_option("Plain or gzipped text and its language. Repeat it.", required=True)
+@_building
+@click.option("--concepts", "ready", type=_FILE, help="Built concepts, instead of dictionaries.")
+@_folder
+@click.option("--paper", is_flag=True, help="Start from the paper's recipe, not the defaults.")
+@click.option("--monolingual", is_flag=True, help="Train each language alone, as a baseline.")
+@click.option("--depth", type=click.IntRange(1), help="Steps from a root.")
+@click.option("--roots", type=click.Choice(["frequent", "random"]), help="Which come first.")
+@click.option("--model", type=click.Choice(["word2vec", "fasttext"]))
+@click.option("--skipgram/--cbow", default=None)
+@click.option("--dimension", type=click.IntRange(1))
+@click.option("--window", type=click.IntRange(1))
+@click.option("--epochs", type=click.IntRange(1))
+@click.option("--negative", type=click.IntRange(1), help="Negative samples.")
+@click.option("--learning-rate", type=float)
+@click.option("--sample", type=float, help="The frequency above which tokens are thinned.")
+@click.option("--min-count", type=click.IntRange(1), help="Rarer words get no vector.")
+@click.option("--share", type=float, help="The part of the occurrences to replace.")
+@_switch("tag", "Keep apart what languages spell alike.")
+@_expanding
+@click.option("--save-tokens", type=OUTPUT, help="A file for the vectors before expansion.")
+@_jobs
+def train(output: str, ready: str | None, paper: bool, monolingual: bool, **options: Any) -> None:
+    """Goes from dictionaries and corpora to a folder with concepts.json and LANG.vec."""
+    from isorips import concepts as library
+    from isorips._extras import require
+    from isorips.text._vector_writers import format_for
+
+    base = library.Recipe.paper() if paper else library.Recipe()
+    given = {f.name: options[f.name] for f in fields(base) if options[f.name] is not None}
+    if given.get("share") == 1 or False in (given.get("tag"), given.get("centre")):
+        given.setdefault("refine", False)
+    recipe, tokens = replace(base, **given), options["save_tokens"]
+    if ready and any(options[name] for name in ("dictionary", "depth", "roots")):
+        raise click.UsageError("--concepts takes the place of --dictionary, --depth and --roots")
+    if tokens and monolingual:
+        raise click.UsageError("--save-tokens does not go with --monolingual")
+    require("gensim", "gensim")
+    if ready:
+        built = _load(ready)
+        built.check_held_out(_lexicons(options["hold_out"]), encoding=options["encoding"])
+    else:
+        frequent = (options["roots"] or ("random" if paper else "frequent")) == "frequent"
+        built = _build(options, options["depth"] or (4 if paper else 1), by_frequency=frequent)
+    _describe(built)
+    _prepare(output, built, _inputs(options), ready)
+    if tokens:
+        protect_inputs(tokens, [ready, *_inputs(options)])
+        format_for(tokens, None)
+        os.listdir(Path(tokens).parent)  # a missing folder must fail now, not after the training
+    running = {"seed": options["seed"], "encoding": options["encoding"], "n_jobs": options["jobs"]}
+    running |= {"progress": sys.stderr.isatty()} | ({"save_tokens": tokens} if tokens else {})
+    trainer = library.train_monolingual if monolingual else library.train
+    _save(output, built, trainer(built, _corpora(options["corpus"]), recipe, **running))
+
+
+@concepts.command(no_args_is_help=True)
+@click.argument("file", type=_FILE, metavar="CONCEPTS")
+@click.argument("vectors", type=_FILE)
+@_folder
+@_corpus_option("The text before rewriting, for the words' counts.")
+@_expanding
+@_encoding
+def expand(file: str, vectors: str, output: str, corpus: Any, **options: Any) -> None:
+    """Turns vectors trained on rewritten text into a folder with concepts.json and LANG.vec."""
+    from isorips.concepts import expand
+
+    loaded = _load(file)
+    _prepare(output, loaded, [vectors, *(path for _, path in corpus)], file)
+    given = {name: value for name, value in options.items() if value is not None}
+    _save(output, loaded, expand(loaded, vectors, corpora=_corpora(corpus) or None, **given))
+
+
+@concepts.command(no_args_is_help=True)
+@click.argument("folders", nargs=-1, type=_FOLDER, required=True, metavar="FOLDER...")
+@_pairs_option("-t", "--test", text="A held-out dictionary to translate.")
+@_pairs_option("-s", "--similarity", text="Scored word pairs, and the two words' languages.")
+@click.option("--monolingual", type=_FOLDER, help="The folder of `train --monolingual`.")
+@_pairs_option("-d", "--dictionary", text="With --monolingual: the pairs that RCSLS fits.")
+@click.option("-o", "--output", type=OUTPUT, default="-", help="Standard output by default.")
+@stacked(_encoding, _jobs)
+def evaluate(folders: Sequence[str], monolingual: str | None, output: str, **options: Any) -> None:
+    """Measures word translation and relatedness, on the words that all the folders have."""
+    from isorips.concepts._comparison import compare
+
+    if not options["test"] and not options["similarity"]:
+        raise click.UsageError("give --test or --similarity")
+    if options["dictionary"] and not monolingual:
+        raise click.UsageError("--dictionary is for RCSLS, which needs --monolingual")
+    protect_inputs(output, _inputs(options))
+    rated = [(a.lower(), b.lower(), path) for a, b, path in options["similarity"]]
+    languages = {code.lower() for *pair, _ in [*options["test"], *rated] for code in pair}
+    results = compare(
+        {f: (_load(Path(f, _CONCEPTS)), _vectors(f, languages)) for f in folders},
+        _lexicons(options["test"]),
+        rated,
+        _vectors(monolingual, languages) if monolingual else None,
+        _lexicons(options["dictionary"]),
+        options["encoding"],
+        options["jobs"],
+    )
+    rows = [
+        [*as_text(r[:3]), *(f"{x:.4f}" for x in r[3:6]), str(r.asked), f"{r.coverage:.4f}"]
+        for r in results
+    ]
+    header = "system", "test", "measure", "value", "low", "high", "count", "coverage"
+    with open_output(output) as out:
+        write_tsv(out, [header, *rows])
+
+
+def _load(path: str | Path) -> Concepts:
+    from isorips.concepts import Concepts
+
+    return Concepts.load(path)
+
+
+def _lexicons(given: Iterable[tuple[str, str, str]]) -> list[tuple[tuple[str, str], str]]:
+    return [((source, target), path) for source, target, path in given]
+
+
+def _corpora(given: Iterable[tuple[str, str]]) -> dict[str, list[str]]:
+    files: dict[str, list[str]] = {}
+    for language, path in given:
+        files.setdefault(language, []).append(path)
+    return files
+
+
+def _inputs(options: Mapping[str, Any]) -> list[str]:
+    names = "dictionary", "hold_out", "corpus", "test", "similarity"
+    return [item[-1] for name in names for item in options.get(name, ())]
+
+
+def _build(options: Mapping[str, Any], depth: int, by_frequency: bool) -> Concepts:
+    from isorips.concepts import Concepts
+
+    if not options["dictionary"]:
+        raise click.UsageError("give at least one --dictionary")
+    return Concepts.from_lexicons(
+        _lexicons(options["dictionary"]),
+        depth,
+        options["seed"],
+        held_out=_lexicons(options["hold_out"]),
+        corpora=_corpora(options["corpus"]) if by_frequency else None,
+        encoding=options["encoding"],
+    )
+
+
+def _describe(built: Concepts) -> None:
+    counts = built.sizes()
+    words = sum(size * count for size, count in counts.items())
+    click.echo(
+        f"{len(built):,} concepts of {words:,} words in {', '.join(built.languages)}; "
+        f"{counts.get(1, 0):,} have one word, and the largest has {max(counts, default=0):,}",
+        err=True,
+    )
+
+
+def _prepare(folder: str, built: Concepts, inputs: list[str], source: str | None) -> None:
+    """Fails before the work if it could not be saved, or would leave two spaces in one folder."""
+    Path(folder).mkdir(parents=True, exist_ok=True)
+    if not os.access(folder, os.W_OK):
+        raise click.UsageError(f"{folder} cannot be written")
+    protect_inputs(str(Path(folder, _CONCEPTS)), inputs)
+    for language in built.languages:
+        protect_inputs(str(Path(folder, f"{language}.vec")), [source, *inputs])
+    if taken := sorted(Path(folder).glob("*.vec")):
+        if any(path.stem in built.languages for path in taken) or Path(folder, _CONCEPTS).exists():
+            raise click.UsageError(f"{folder} already holds vectors; name another folder")
+
+
+def _save(folder: str, built: Concepts, spaces: Mapping[str, Embeddings]) -> None:
+    for language, embeddings in spaces.items():
+        path = Path(folder, f"{language}.vec")
+        embeddings.save(path)
+        click.echo(f"{path}: {len(embeddings):,} words", err=True)
+    built.save(Path(folder, _CONCEPTS))
+
+
+def _vectors(folder: str, languages: Iterable[str]) -> dict[str, Embeddings]:
+    from isorips.text import Embeddings
+
+    paths = {language: Path(folder, f"{language}.vec") for language in languages}
+    return {code: Embeddings.load(path, normalize=False) for code, path in paths.items()}
