@@ -174,7 +174,7 @@ def train(output: str, ready: str | None, paper: bool, monolingual: bool, **opti
         frequent = (options["roots"] or ("random" if paper else "frequent")) == "frequent"
         built = _build(options, options["depth"] or (4 if paper else 1), by_frequency=frequent)
     _describe(built)
-    _prepare(output, built, _inputs(options), ready)
+    _prepare(output, built)
     if tokens:
         protect_inputs(tokens, [ready, *_inputs(options)])
         format_for(tokens, None)
@@ -191,15 +191,21 @@ def train(output: str, ready: str | None, paper: bool, monolingual: bool, **opti
 @_folder
 @_corpus_option("The text before rewriting, for the words' counts.")
 @_expanding
-@_encoding
-def expand(file: str, vectors: str, output: str, corpus: Any, **options: Any) -> None:
+@stacked(_encoding, _jobs)
+def expand(
+    file: str, vectors: str, output: str, corpus: Any, jobs: int | None, **options: Any
+) -> None:
     """Turns vectors trained on rewritten text into a folder with concepts.json and LANG.vec."""
     from isorips.concepts import expand
 
     loaded = _load(file)
-    _prepare(output, loaded, [vectors, *(path for _, path in corpus)], file)
+    _prepare(output, loaded)
     given = {name: value for name, value in options.items() if value is not None}
-    _save(output, loaded, expand(loaded, vectors, corpora=_corpora(corpus) or None, **given))
+    _save(
+        output,
+        loaded,
+        expand(loaded, vectors, corpora=_corpora(corpus) or None, n_jobs=jobs, **given),
+    )
 
 
 @concepts.command(no_args_is_help=True)
@@ -286,17 +292,17 @@ def _describe(built: Concepts) -> None:
     )
 
 
-def _prepare(folder: str, built: Concepts, inputs: list[str], source: str | None) -> None:
-    """Fails before the work if it could not be saved, or would leave two spaces in one folder."""
+def _prepare(folder: str, built: Concepts) -> None:
+    """Fails before the work if it could not be saved, or would replace an earlier result."""
     Path(folder).mkdir(parents=True, exist_ok=True)
     if not os.access(folder, os.W_OK):
         raise click.UsageError(f"{folder} cannot be written")
-    protect_inputs(str(Path(folder, _CONCEPTS)), inputs)
-    for language in built.languages:
-        protect_inputs(str(Path(folder, f"{language}.vec")), [source, *inputs])
-    if taken := sorted(Path(folder).glob("*.vec")):
-        if any(path.stem in built.languages for path in taken) or Path(folder, _CONCEPTS).exists():
-            raise click.UsageError(f"{folder} already holds vectors; name another folder")
+    taken = {path.stem for path in Path(folder).glob("*.vec")}
+    if taken.intersection(built.languages):
+        raise click.UsageError(f"{folder} already holds vectors; name another folder")
+    stored = Path(folder, _CONCEPTS)
+    if stored.exists() and list(_load(stored)) != list(built):
+        raise click.UsageError(f"{folder} already holds other concepts; name another folder")
 
 
 def _save(folder: str, built: Concepts, spaces: Mapping[str, Embeddings]) -> None:

@@ -8,17 +8,17 @@ import operator
 import os
 import uuid
 import zlib
-from contextlib import AbstractContextManager, nullcontext
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass
 from typing import Any, BinaryIO
 
 from isorips._files import (
     FilePath,
+    _open,
     atomic_binary_writer,
     atomic_writer,
-    _open,
 )
 from isorips._running import Progress, reporting, thread_count
 from isorips.concepts._corpora import (
@@ -65,7 +65,7 @@ class Concepts:
     def __init__(self, concepts: Iterable[Concept]) -> None:
         self._concepts = list(concepts)
         self._entries: dict[str, dict[str, tuple[str, Concept]]] = {}
-        self._rewriters: dict[tuple[str, bool], Rewriter] = {}
+        self._rewriters: dict[tuple[str, bool, bool], Rewriter] = {}
         keys = iter(keys_of(word for concept in self._concepts for _, word in concept.members))
         for concept in self._concepts:
             for (language, word), key in zip(concept.members, keys, strict=False):
@@ -103,7 +103,9 @@ class Concepts:
             counts = {}
             for language, paths in files_by_language(corpora).items():
                 words = zip(nodes, graph.spellings, strict=True)
-                entries = [(w, "*") for (at, key), w in words if at == language and key[0] != LITERAL]
+                entries = [
+                    (w, "*") for (at, key), w in words if at == language and key[0] != LITERAL
+                ]
                 counts[language] = count_words(Rewriter(fold, entries), paths, encoding).counts
         concepts = []
         for members in graph.divide(graph.roots(operator.index(seed), counts), depth):
@@ -148,7 +150,7 @@ class Concepts:
         """
         if not isinstance(text, str):
             raise TypeError(f"text must be a string, not {type(text).__name__}")
-        rewriter = self._rewriter(language, tag)
+        rewriter = self._rewriter(language, tag, share)
         return str(rewriter.rewrite([text], check_share(share), seed % 2**64), "utf-8").split()
 
     def rewrite_file(
@@ -171,7 +173,7 @@ class Concepts:
         """
         paths = files_of(corpus)
         blocks = rewritten(
-            self._rewriter(language, tag),
+            self._rewriter(language, tag, share),
             paths,
             share=check_share(share),
             seed=seed,
@@ -232,7 +234,7 @@ class Concepts:
 
     def _census(self, corpora: Corpora, encoding: str) -> dict[str, Census]:
         files = files_by_language(corpora)
-        rewriters = {language: self._rewriter(language, False) for language in files}
+        rewriters = {language: self._rewriter(language, False, 1) for language in files}
         return {code: count_words(rewriters[code], files[code], encoding) for code in files}
 
     def _known(self, language: str) -> str:
@@ -244,16 +246,22 @@ class Concepts:
             )
         return code
 
-    def _rewriter(self, language: str, tag: bool) -> Rewriter:
+    def _rewriter(self, language: str, tag: bool, share: float) -> Rewriter:
         language = self._known(language)
-        if (language, tag) not in self._rewriters:
-            entries = self._entries[language].items()
-            self._rewriters[language, tag] = Rewriter(
-                fold,
-                [(word, concept.id) for key, (word, concept) in entries if key[0] != LITERAL],
-                f"{language}:" if tag else "",
-            )
-        return self._rewriters[language, tag]
+        name, prefix = (language, tag, share == 1), f"{language}:" if tag else ""
+        if name not in self._rewriters:
+            entries = [
+                (word, concept.id if is_replaced(concept, share) else prefix + key)
+                for key, (word, concept) in self._entries[language].items()
+                if key[0] != LITERAL
+            ]
+            self._rewriters[name] = Rewriter(fold, entries, prefix)
+        return self._rewriters[name]
+
+
+def is_replaced(concept: Concept, share: float) -> bool:
+    """Replacing a share of a word that is alone in its concept would only split its count."""
+    return share == 1 or len(concept.members) > 1
 
 
 def read_lexicons(
@@ -276,7 +284,9 @@ def held_words(tests: Lexicons, encoding: str) -> set[Node]:
     }
 
 
-def _sink(output: FilePath | BinaryIO, inputs: Sequence[FilePath]) -> AbstractContextManager[BinaryIO]:
+def _sink(
+    output: FilePath | BinaryIO, inputs: Sequence[FilePath]
+) -> AbstractContextManager[BinaryIO]:
     if not isinstance(output, str | os.PathLike):
         return nullcontext(output)
     if os.path.isfile(output) and any(p != "-" and os.path.samefile(p, output) for p in inputs):

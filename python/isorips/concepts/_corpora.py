@@ -57,7 +57,9 @@ def rewritten(
             if threads == 1:
                 yield len(block), rewriter.rewrite(block, share, seed, first)
             else:
-                pending.append((len(block), pool.submit(rewriter.rewrite, block, share, seed, first)))
+                pending.append(
+                    (len(block), pool.submit(rewriter.rewrite, block, share, seed, first))
+                )
                 if len(pending) > 2 * threads:
                     lines, result = pending.popleft()
                     yield lines, result.result()

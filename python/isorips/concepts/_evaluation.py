@@ -7,6 +7,7 @@ import math
 import os
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from statistics import mode
 
 import numpy as np
 
@@ -82,13 +83,14 @@ def read_word_similarity(path: FilePath, *, encoding: str = "utf-8") -> list[Rat
         raise ValueError(f"{path}: expected lines of two words and a score")
     header = rows[start - 1][1] if start and len(rows[start - 1][1]) > 2 else []
     rows = [row for row in rows[start:] if row[1] != header]
-    *words, score = _columns(path, header, rows)
+    width = mode(len(cells) for _, cells in rows)
+    *words, score = _columns(path, header, [row for row in rows if len(row[1]) == width])
     found = []
     for number, cells in rows:
-        value = _number(cells[score]) if len(cells) == len(rows[0][1]) else None
+        value = _number(cells[score]) if len(cells) == width else None
         if value is None or not all(cells[i] for i in words):
             raise ValueError(
-                f"{path}, line {number}: expected two words and a score, as on line {rows[0][0]}"
+                f"{path}, line {number}: expected {width} cells, with two words and a score"
             )
         found.append((cells[words[0]], cells[words[1]], value))
     return found
@@ -124,7 +126,7 @@ def _columns(
 ) -> tuple[int, int, int]:
     """The first two columns of words, and that of the scores."""
     width = len(rows[0][1])
-    full = [cells for _, cells in rows if len(cells) == width]
+    full = [cells for _, cells in rows]
     numbers = [i for i in range(width) if 2 * sum(_number(c[i]) is None for c in full) < len(full)]
     words = [i for i in range(width) if i not in numbers and any(cells[i] for cells in full)]
     if len(numbers) > 1 and len(header) == width:

@@ -10,9 +10,17 @@ from typing import Any
 import numpy as np
 
 from isorips._files import FilePath
+from isorips._running import thread_count
 from isorips.concepts._concepts import Concepts
 from isorips.concepts._corpora import Corpora
-from isorips.concepts._refinement import Side, centred, concept_sums, correlated, smoothed
+from isorips.concepts._refinement import (
+    Side,
+    attracted,
+    centred,
+    concept_sums,
+    correlated,
+    smoothed,
+)
 from isorips.text._embeddings import Embeddings
 from isorips.text._neighbours import Vectors, unit
 from isorips.text._vocabulary import fold
@@ -29,6 +37,7 @@ def expand(
     refine: bool = False,
     all_words: bool = True,
     encoding: str = "utf-8",
+    n_jobs: int | None = None,
 ) -> dict[str, Embeddings]:
     """Gives each word its concept's vector, unless training gave it one of its own.
 
@@ -38,13 +47,17 @@ def expand(
         corpora: The text before rewriting, by language. It puts the words in order of frequency
             and tells the language of untagged ones, which otherwise go to every language.
         centre: Scale to unit length and take out each language's mean.
-        refine: Centre, smooth and correlate. It needs `corpora`, and text rewritten with tags
-            and a share below 1.
-        all_words: Keep dictionary words that `corpora` lack.
+        refine: Run the steps that `train` ends with. It needs `corpora`, and text rewritten
+            with tags and a share below 1.
+        all_words: Keep dictionary words that `corpora` lack or, with `refine`, that have no
+            vector of their own.
         encoding: That of the corpora.
+        n_jobs: Threads. By default, every usable core.
     """
     if corpora is None and (refine or not all_words):
-        raise ValueError(f"{'refining' if refine else 'leaving out unseen words'} needs the corpora")
+        raise ValueError(
+            f"{'refining' if refine else 'leaving out unseen words'} needs the corpora"
+        )
     if isinstance(vectors, str | os.PathLike):
         vectors = Embeddings.load(vectors, normalize=False)
     elif not isinstance(vectors, Embeddings):
@@ -52,7 +65,7 @@ def expand(
     counts = None
     if corpora is not None:
         counts = {code: c.counts for code, c in concepts._census(corpora, encoding).items()}
-    return expand_tokens(concepts, vectors, counts, centre, refine, all_words)
+    return expand_tokens(concepts, vectors, counts, centre, refine, all_words, thread_count(n_jobs))
 
 
 @dataclass(frozen=True)
@@ -71,6 +84,7 @@ def expand_tokens(
     centre: bool,
     refine: bool,
     all_words: bool,
+    threads: int,
     min_count: int = 1,
 ) -> dict[str, Embeddings]:
     rows = {token: row for row, token in enumerate(tokens.words)}
@@ -80,9 +94,11 @@ def expand_tokens(
     for language in concepts.languages:
         seen = _tokens_of(language, rows, numbers) if counts is None else counts.get(language, {})
         found = _words_of(concepts, language, seen, rows, numbers)
-        words[language] = [w for w in found if w.count >= min_count or (all_words and w.concept >= 0)]
+        words[language] = [
+            w for w in found if w.count >= min_count or (all_words and w.concept >= 0)
+        ]
     if refine:
-        tables = _refined(words, table, len(concepts))
+        tables = _refined(words, table, len(concepts), all_words, threads)
     else:
         tables = {}
         for language, listed in words.items():
@@ -95,10 +111,8 @@ def expand_tokens(
     }
 
 
-def _check_fit(
-    rows: dict[str, int], numbers: dict[str, int], languages: list[str]
-) -> None:
-    """Identifiers come from their members, so those of other concepts are seen for what they are."""
+def _check_fit(rows: dict[str, int], numbers: dict[str, int], languages: list[str]) -> None:
+    """Identifiers come from their members, so vectors of other concepts give themselves away."""
     foreign = [t for t in rows if len(t) == 36 and t.count("-") == 4 and t not in numbers]
     if foreign:
         raise ValueError(
@@ -141,7 +155,7 @@ def _words_of(
 
 
 def _refined(
-    words: dict[str, list[_Word]], table: Vectors, total: int
+    words: dict[str, list[_Word]], table: Vectors, total: int, all_words: bool, threads: int
 ) -> dict[str, tuple[list[_Word], Vectors]]:
     trained = {code: [w for w in listed if w.own and w.count] for code, listed in words.items()}
     trained = {code: listed for code, listed in trained.items() if listed}
@@ -157,12 +171,15 @@ def _refined(
         vectors = centred(smoothed([word.spelling for word in listed], vectors, counts))
         sides.append(Side(vectors, counts, np.array([word.concept for word in listed], np.int64)))
     if len(sides) > 1 and (mapped := correlated(sides)):
-        sides = [replace(side, vectors=v) for side, v in zip(sides, mapped, strict=True)]
+        sides = [
+            replace(side, vectors=v)
+            for side, v in zip(sides, attracted(mapped, threads), strict=True)
+        ]
     means = unit(np.sum([concept_sums(side, total) for side in sides], axis=0))
     own, filled, tables = dict(zip(trained, sides, strict=True)), means.any(axis=1), {}
     for language, listed in words.items():
         rest = [w for w in listed if not (w.own and w.count) and w.concept >= 0]
-        rest = [word for word in rest if filled[word.concept]]
+        rest = [word for word in rest if all_words and filled[word.concept]]
         vectors = means[[word.concept for word in rest]]
         if language in own:
             tables[language] = trained[language] + rest, np.vstack([own[language].vectors, vectors])

@@ -1,8 +1,9 @@
-"""Two steps after training that bring each language's own word vectors closer to the others'.
+"""Three steps after training that bring each language's own word vectors closer to the others'.
 
 Rare words, whose vectors are noisy, borrow from words of their language with a similar spelling.
 Then canonical correlation analysis, with the concepts as observations, keeps the directions on
-which the languages agree and shrinks those that tell only of one language or one corpus.
+which the languages agree and shrinks those that tell only of one language or one corpus. Last,
+each word moves towards its nearest frequent words in the other languages.
 """
 
 from __future__ import annotations
@@ -15,12 +16,14 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import linalg, sparse
 
-from isorips.text._neighbours import Vectors, unit
+from isorips.text._neighbours import NEIGHBOURHOOD, Vectors, nearest, unit
 
 _GRAMS = range(4, 8)  # lengths of the runs of letters that count as shared spelling
 _BORROWED, _RARE = 0.25, 5  # a word borrows with the weight _BORROWED + sqrt(_RARE / count)
 _TRUSTED = 20  # a concept seen this often on its rarer side has half the full weight
 _ANCHORS = 5  # shared concepts a dimension; with fewer, the analysis would fit noise
+_POWER = 1.25  # of a direction's correlation; more helps translation and costs relatedness
+_PULL, _FREQUENT = 0.6, 20_000  # the neighbours' weight, and how many words a language offers
 _RIDGE = 1e-4  # of the mean variance, so that a direction without any can be inverted
 _COLUMNS = 32  # smoothed at a time, since there are many more runs of letters than words
 
@@ -74,7 +77,7 @@ def _grams(words: Sequence[str]) -> sparse.csr_matrix[np.float32]:
 
 
 def correlated(sides: Sequence[Side]) -> list[Vectors] | None:
-    """The vectors in canonical coordinates, each scaled by its correlation.
+    """The vectors in canonical coordinates, each weighted by its correlation.
 
     For two languages this is ordinary CCA. For more, it maximises the sum over all pairs of
     languages. None if some language shares too few concepts with the others.
@@ -97,8 +100,20 @@ def correlated(sides: Sequence[Side]) -> list[Vectors] | None:
         return None
     within += _RIDGE * within.diagonal().mean() * np.eye(len(within))
     strengths, axes = linalg.eigh(between + between.T, within)
-    maps = (axes * strengths)[:, ::-1][:, :width].astype(np.float32)
+    maps = (axes * np.maximum(strengths, 0) ** _POWER)[:, ::-1][:, :width].astype(np.float32)
     return [unit(side.vectors @ maps[block]) for side, block in zip(sides, blocks, strict=True)]
+
+
+def attracted(tables: Sequence[Vectors], threads: int) -> list[Vectors]:
+    """Adds to each vector a part of the mean of its neighbours in the other tables."""
+    moved = []
+    for table in tables:
+        others = np.vstack([other[:_FREQUENT] for other in tables if other is not table])
+        found, result = nearest(table, others, NEIGHBOURHOOD, 0, threads)[0].indices, table.copy()
+        for column in found.T:
+            result += _PULL / found.shape[1] * others[column]
+        moved.append(centred(result))
+    return moved
 
 
 def concept_sums(side: Side, total: int) -> Vectors:

@@ -15,7 +15,7 @@ import numpy as np
 from isorips._extras import require
 from isorips._files import FilePath
 from isorips._running import Progress, ProgressCallback, reporting, thread_count
-from isorips.concepts._concepts import Concepts
+from isorips.concepts._concepts import Concepts, is_replaced
 from isorips.concepts._corpora import Census, Corpora, check_share, rewritten
 from isorips.concepts._expansion import expand_tokens
 from isorips.text._embeddings import Embeddings
@@ -98,11 +98,12 @@ def train(
     """
     recipe = recipe or Recipe()
     require("gensim", "gensim")
+    threads = thread_count(n_jobs)
     censuses = concepts._census(corpora, encoding)
-    tokens = _fit(concepts, censuses, recipe, seed, encoding, thread_count(n_jobs), progress)
+    tokens = _fit(concepts, censuses, recipe, seed, encoding, threads, progress)
     if save_tokens is not None:
         tokens.save(save_tokens)
-    return _expanded(concepts, tokens, censuses, recipe)
+    return _expanded(concepts, tokens, censuses, recipe, threads)
 
 
 def train_monolingual(
@@ -121,20 +122,32 @@ def train_monolingual(
     """
     recipe = replace(recipe or Recipe(), share=0, tag=True, refine=False, all_words=False)
     require("gensim", "gensim")
+    threads = thread_count(n_jobs)
     spaces = {}
     for language, census in concepts._census(corpora, encoding).items():
         alone = {language: census}
-        tokens = _fit(concepts, alone, recipe, seed, encoding, thread_count(n_jobs), progress)
-        spaces |= _expanded(concepts, tokens, alone, recipe)
+        tokens = _fit(concepts, alone, recipe, seed, encoding, threads, progress)
+        spaces |= _expanded(concepts, tokens, alone, recipe, threads)
     return spaces
 
 
 def _expanded(
-    concepts: Concepts, tokens: Embeddings, censuses: Mapping[str, Census], recipe: Recipe
+    concepts: Concepts,
+    tokens: Embeddings,
+    censuses: Mapping[str, Census],
+    recipe: Recipe,
+    threads: int,
 ) -> dict[str, Embeddings]:
     counts = {language: census.counts for language, census in censuses.items()}
     return expand_tokens(
-        concepts, tokens, counts, recipe.centre, recipe.refine, recipe.all_words, recipe.min_count
+        concepts,
+        tokens,
+        counts,
+        recipe.centre,
+        recipe.refine,
+        recipe.all_words,
+        threads,
+        recipe.min_count,
     )
 
 
@@ -180,7 +193,7 @@ def _frequencies(
         entries, prefix = concepts._entries[language], f"{language}:" if recipe.tag else ""
         for key, count in census.counts.items():
             parts = [(prefix + key, 1.0)]
-            if key in entries:
+            if key in entries and is_replaced(entries[key][1], recipe.share):
                 parts = [(entries[key][1].id, recipe.share), (prefix + key, 1 - recipe.share)]
             for token, share in parts:
                 if share:
@@ -256,7 +269,7 @@ class _Stream:
     def _lines(self, language: str) -> Iterator[tuple[float, str]]:
         census, number = self.censuses[language], 0
         for _, text in rewritten(
-            self.concepts._rewriter(language, self.recipe.tag),
+            self.concepts._rewriter(language, self.recipe.tag, self.recipe.share),
             census.paths,
             share=self.recipe.share,
             seed=self.seed * self.recipe.epochs + self.epoch,
