@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 import sys
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import fields, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -20,7 +20,7 @@ from isorips.cli._common import (
     protect_inputs,
     write_tsv,
 )
-from isorips.cli._vectors import stacked
+from isorips.cli._vectors import Command, stacked
 
 if TYPE_CHECKING:
     from isorips.concepts import Concepts
@@ -31,17 +31,17 @@ _FOLDER = click.Path(exists=True, file_okay=False)
 _CONCEPTS = "concepts.json"
 
 
-def _pairs_option(*names: str, text: str) -> Any:
+def _pairs_option(*names: str, text: str) -> Callable[[Command], Command]:
     kind = str, str, _FILE
     return click.option(*names, type=kind, multiple=True, metavar="LANG LANG FILE", help=text)
 
 
-def _corpus_option(text: str, required: bool = False) -> Any:
-    kind = {"type": (str, _FILE), "multiple": True, "metavar": "LANG FILE", "required": required}
-    return click.option("-c", "--corpus", help=text, **kind)  # type: ignore[arg-type]
+def _corpus_option(text: str, required: bool = False) -> Callable[[Command], Command]:
+    kind: dict[str, Any] = {"type": (str, _FILE), "multiple": True, "metavar": "LANG FILE"}
+    return click.option("-c", "--corpus", required=required, help=text, **kind)
 
 
-def _switch(name: str, text: str) -> Any:
+def _switch(name: str, text: str) -> Callable[[Command], Command]:
     return click.option(f"--{name}/--no-{name}", default=None, help=text)
 
 

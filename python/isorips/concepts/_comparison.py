@@ -41,22 +41,22 @@ def compare(
 
     RCSLS aligns the `monolingual` vectors on the `dictionaries`, less the tests' words.
     """
-    tests = list(read_lexicons(tests, encoding))
+    asked = list(read_lexicons(tests, encoding))
     rated = [read_word_similarity(path, encoding=encoding) for *_, path in similarities]
     for name, (concepts, _) in systems.items():
         try:
-            concepts.check_held_out(tests)
+            concepts.check_held_out(asked)
         except ValueError as error:
             raise ValueError(f"{name}: {error}") from None
     spaces = {name: space for name, (_, space) in systems.items()}
-    languages = {code for pair, _ in tests for code in pair}
-    languages |= {code for *pair, _ in similarities for code in map(str, pair)}
+    languages = {code for pair, _ in asked for code in pair}
+    languages |= {code for *pair, _ in similarities for code in pair}
     baseline = {} if monolingual is None else {"monolingual": monolingual}
     if baseline.keys() & spaces.keys():
         raise ValueError("the name 'monolingual' is the baseline's; give that system another")
     spaces = _common(spaces | baseline, sorted(languages))
-    known, held = list(read_lexicons(dictionaries, encoding)), held_words(tests, encoding)
-    for (source, target), pairs in tests:
+    known, held = list(read_lexicons(dictionaries, encoding)), held_words(asked, encoding)
+    for (source, target), pairs in asked:
         sides = {name: (spaces[name][source], spaces[name][target]) for name in systems}
         if baseline and known:
             training = _training_pairs(known, source, target, held)
@@ -78,9 +78,9 @@ def _translation(
 ) -> Iterator[Result]:
     alike = {word for word, translation in pairs if fold(word) == fold(translation)}
     unlike = [pair for pair in pairs if pair[0] not in alike]
-    runs = [("cosine", pairs, (1, 10), ""), ("csls", pairs, (1, 10), " CSLS")]
+    runs = [("cosine", pairs, [1, 10], ""), ("csls", pairs, [1, 10], " CSLS")]
     if alike and any(min(source._rows([a])[0], target._rows([b])[0]) >= 0 for a, b in unlike):
-        runs.append(("cosine", unlike, (10,), " spelled differently"))
+        runs.append(("cosine", unlike, [10], " spelled differently"))
     for metric, asked, ks, suffix in runs:
         r = word_translation(asked, source, target, metric=metric, ks=ks, n_jobs=jobs)
         for k in ks:

@@ -176,7 +176,7 @@ def _refined(
             for side, v in zip(sides, attracted(mapped, threads), strict=True)
         ]
     means = unit(np.sum([concept_sums(side, total) for side in sides], axis=0))
-    own, filled, tables = dict(zip(trained, sides, strict=True)), means.any(axis=1), {}
+    own, filled, tables = dict(zip(trained, sides, strict=True)), np.asarray(means.any(axis=1)), {}
     for language, listed in words.items():
         rest = [w for w in listed if not (w.own and w.count) and w.concept >= 0]
         rest = [word for word in rest if all_words and filled[word.concept]]

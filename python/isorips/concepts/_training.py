@@ -123,7 +123,7 @@ def train_monolingual(
     recipe = replace(recipe or Recipe(), share=0, tag=True, refine=False, all_words=False)
     require("gensim", "gensim")
     threads = thread_count(n_jobs)
-    spaces = {}
+    spaces: dict[str, Embeddings] = {}
     for language, census in concepts._census(corpora, encoding).items():
         alone = {language: census}
         tokens = _fit(concepts, alone, recipe, seed, encoding, threads, progress)
