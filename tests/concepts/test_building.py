@@ -140,3 +140,8 @@ def test_bad_arguments():
         Concepts.from_lexicons({"en": [("a", "b")]})
     with pytest.raises(ValueError, match="the concepts have de, en"):
         Concepts.from_lexicons(CHAIN).rewrite("chien", "fr")
+
+
+def test_spellings_of_one_entry_are_one_word():
+    pairs = [("hot\tdog", "a"), ("Hot-Dog", "b"), ("(hot dog)", "c"), ("ＨＯＴ\u3000dog", "d")]
+    assert Concepts.from_lexicons({("en", "de"): pairs}, depth=2).sizes() == {5: 1}

@@ -33,6 +33,9 @@ def test_layouts(tmp_path, text):
         ("a b 1\nc d high\ne f 2", "line 2"),
         ("a b 1\nc d nan\ne f 2", "line 2"),
         ("a b 1\nice cream d 2\ne f 2", "line 2"),
+        ("x,y,score\na,b,high\nc,d,1\ne,f,2", "line 2"),
+        ("x,y,score\na,b,\nc,d,1\ne,f,2", "line 2"),
+        ("a b NaN\nc d 1\ne f 2", "line 1"),
         ("a,b,1,5\nc,d,2,5", "cannot tell"),
     ],
 )

@@ -14,6 +14,7 @@ import numpy as np
 from isorips._files import FilePath, read_lines
 from isorips.text._embeddings import Embeddings
 from isorips.text._neighbours import unit
+from isorips.text._pair_files import _MISSING
 from isorips.text._statistics import Moments
 from isorips.text._translation import check_one_space
 
@@ -81,9 +82,13 @@ def read_word_similarity(path: FilePath, *, encoding: str = "utf-8") -> list[Rat
     start = next((i for i, row in enumerate(rows[:_OPENING]) if _is_row(row[1])), None)
     if start is None:
         raise ValueError(f"{path}: expected lines of two words and a score")
-    header = rows[start - 1][1] if start and len(rows[start - 1][1]) > 2 else []
-    rows = [row for row in rows[start:] if row[1] != header]
-    width = mode(len(cells) for _, cells in rows)
+    width = mode(len(cells) for _, cells in rows[start:])
+    # Whatever follows a header is data, so that a first row with a bad score is not passed over.
+    top = next((i for i in range(start) if len(rows[i][1]) == width), None)
+    header = [] if top is None else rows[top][1]
+    if header and header[-1].lower() in _MISSING:
+        header, start = [], top or 0
+    rows = [row for row in rows[top if header else start :] if row[1] != header]
     *words, score = _columns(path, header, [row for row in rows if len(row[1]) == width])
     found = []
     for number, cells in rows:

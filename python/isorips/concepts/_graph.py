@@ -40,7 +40,7 @@ def keys_of(entries: Iterable[str]) -> list[str]:
     Text is read without its symbols, so "C++" and "C#" would be taken for "C". Such entries
     are kept apart, and never matched.
     """
-    entries = list(entries)
+    entries = list(map(spelling, entries))
     return [
         key if entry.isalnum() or (key and not _has_symbol(entry)) else LITERAL + fold(entry)
         for entry, key in zip(entries, Rewriter(fold).keys(entries), strict=True)
@@ -48,8 +48,9 @@ def keys_of(entries: Iterable[str]) -> list[str]:
 
 
 def _has_symbol(entry: str) -> bool:
-    ends = entry.strip()
-    return any(end in "#%@" or category(end) in ("Sm", "Sc", "So") for end in ends[:1] + ends[-1:])
+    return any(
+        end in "#%@" or category(end) in ("Sm", "Sc", "So") for end in entry[:1] + entry[-1:]
+    )
 
 
 class Graph:

@@ -30,7 +30,8 @@ cdef enum:
     SPLITS = 2  # it may part a compound
     CONTEXTUAL = 4  # its folding depends on its neighbours, or is too long for a Spelling
 
-cdef Spelling[0x10000] spellings  # filled as characters are met
+# Filled as characters are met. Each Spelling is one machine word, so no thread sees half of one.
+cdef uint64_t[0x10000] spellings
 
 cdef struct Word:
     uint32_t start
@@ -97,7 +98,7 @@ cdef inline bint is_digit(char byte) noexcept nogil:
 
 
 cdef inline bint is_blank(uint32_t code) noexcept nogil:
-    return code == 32 or code == 0xA0 or 0x2000 <= code <= 0x200B or code == 0x202F
+    return code in (0x20, 0xA0, 0x202F, 0x3000) or 0x2000 <= code <= 0x200B
 
 
 cdef Text view(str text) except *:
@@ -146,7 +147,7 @@ cdef class _Line:
             spelling.notes |= CONTEXTUAL if class_of(code) == MARK else SPLITS
         elif len(utf8) > 6 or not folded.isalnum() or "\u1100" <= folded <= "\u11ff":  # jamo
             spelling.notes |= CONTEXTUAL
-        spellings[code] = spelling
+        spellings[code] = load(<const char*> &spelling)
         return 0
 
     cdef int fold_slowly(self, Text text, size_t remaining) except -1 with gil:
@@ -192,16 +193,18 @@ cdef inline int add_token(
     cdef int notes = 0
     cdef Py_ssize_t i
     cdef uint32_t code
+    cdef const Spelling* spelling
     for i in range(size):
         code = text[i]
         if code > 0xFFFF:
             notes |= CONTEXTUAL
             break
-        if not spellings[code].notes:
+        if not spellings[code]:
             line.learn(code)
-        notes |= spellings[code].notes
-        memcpy(to, &spellings[code], sizeof(Spelling))
-        to += spellings[code].size
+        spelling = <const Spelling*> &spellings[code]
+        notes |= spelling.notes
+        memcpy(to, spelling, sizeof(Spelling))
+        to += spelling.size
     if notes & CONTEXTUAL:
         line.fold_slowly(Text(text, size, sizeof(Char)), remaining)
     else:
@@ -292,7 +295,7 @@ cdef class Rewriter:
             entry.opens = (<Entry*> &self.arena[slot.entry]).opens
         if at + size > 0xFFFF0000U or len(replacement) > 0xFFFF:
             raise ValueError("the dictionary is too large")
-        self.arena.resize(self.arena.size() + (sizeof(Entry) + size + len(replacement) + 3) // 4 * 4)
+        self.arena.resize(at + (sizeof(Entry) + size + len(replacement) + 3) // 4 * 4 + SLACK)
         memcpy(&self.arena[at], &entry, sizeof(Entry))
         memcpy(&self.arena[at + sizeof(Entry)], key, size)
         memcpy(&self.arena[at + sizeof(Entry) + size], <const char*> replacement, len(replacement))
