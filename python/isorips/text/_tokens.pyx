@@ -238,4 +238,5 @@ cdef int scan(TokenLoop loop, object text, const Char* data, bint given, _Output
     return 0
 
 
+include "_keys.pxi"
 include "_phrases.pxi"
