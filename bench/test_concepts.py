@@ -61,7 +61,8 @@ def test_memory_of_rewriting(benchmark, concepts, corpus):
     assert tenfold < 1.3 * once
 
 
-def test_building(benchmark):
+@pytest.mark.parametrize("contender", ["isorips"])
+def test_building(benchmark, contender):
     benchmark.group = "building concepts from 200,000 pairs"
 
     def lexicon(size):

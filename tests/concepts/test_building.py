@@ -145,3 +145,5 @@ def test_bad_arguments():
 def test_spellings_of_one_entry_are_one_word():
     pairs = [("hot\tdog", "a"), ("Hot-Dog", "b"), ("(hot dog)", "c"), ("ＨＯＴ\u3000dog", "d")]
     assert Concepts.from_lexicons({("en", "de"): pairs}, depth=2).sizes() == {5: 1}
+    stray = Concepts.from_lexicons({("en", "de"): [("Dog,", "Straße")]})
+    assert stray.lookup("dog", "en").members == (("de", "straße"), ("en", "dog"))

@@ -23,7 +23,6 @@ from isorips.concepts._refinement import (
 )
 from isorips.text._embeddings import Embeddings
 from isorips.text._neighbours import Vectors, unit
-from isorips.text._vocabulary import fold
 
 Counts = Mapping[str, Mapping[str, int]]
 
@@ -145,8 +144,6 @@ def _words_of(
         own = rows.get(f"{language}:{key}", -1)
         if key in entries:
             spelling, concept = entries[key]
-            if key.isalnum() and fold(spelling) != key:  # listed as "(word)", and met as "word"
-                spelling = key
             row = own if own >= 0 else rows.get(concept.id, -1)
             words.append(_Word(spelling, counts.get(key, 0), numbers[concept.id], row, own >= 0))
         elif (row := own if own >= 0 else rows.get(key, -1)) >= 0:

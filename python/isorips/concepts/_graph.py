@@ -76,7 +76,8 @@ class Graph:
     def _number(self, node: Node, entry: str) -> int:
         number = self.numbers.setdefault(node, len(self.numbers))
         if number == len(self.spellings):
-            self.spellings.append(spelling(entry))
+            stray = node[1].isalnum() and fold(entry) != node[1]  # punctuation, as in "(word),"
+            self.spellings.append(node[1] if stray else spelling(entry))
             self._neighbours.append([])
         return number
 
