@@ -1,5 +1,6 @@
 """Rewriting beside a plain Python loop, its memory, and the growth of building concepts."""
 
+import cProfile
 import gzip
 import random
 import time
@@ -77,8 +78,16 @@ def test_building(benchmark, contender):
         Concepts.from_lexicons(pairs)
         return time.process_time() - start
 
+    def calls(pairs):
+        with cProfile.Profile() as profile:
+            Concepts.from_lexicons(pairs)
+        return sum(entry.callcount for entry in profile.getstats())
+
     small, large = lexicon(20_000), lexicon(200_000)
     tenth = min(seconds(small) for _ in range(3))
     whole = benchmark.pedantic(seconds, (large,), rounds=3)
     benchmark.extra_info["times the time for 20,000"] = round(whole / tenth, 1)
     assert whole < 25 * tenth  # linear but for the cache; quadratic would be 100
+    growth = calls(large) / calls(small)
+    benchmark.extra_info["times the calls"] = round(growth, 1)
+    assert growth < 10.5
