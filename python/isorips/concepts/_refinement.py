@@ -15,6 +15,7 @@ from itertools import combinations
 import numpy as np
 from numpy.typing import NDArray
 from scipy import linalg, sparse
+from scipy.sparse.csgraph import connected_components
 
 from isorips.text._neighbours import NEIGHBOURHOOD, Vectors, nearest, unit
 
@@ -96,7 +97,7 @@ def correlated(sides: Sequence[Side]) -> list[Vectors] | None:
         within[blocks[j], blocks[j]] += y.T @ y
         between[blocks[i], blocks[j]] = x.T @ y
         links[i, j] = len(shared)
-    if sparse.csgraph.connected_components(links >= _ANCHORS * width, directed=False)[0] > 1:
+    if connected_components(links >= _ANCHORS * width, directed=False)[0] > 1:
         return None
     within += _RIDGE * within.diagonal().mean() * np.eye(len(within))
     strengths, axes = linalg.eigh(between + between.T, within)
