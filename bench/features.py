@@ -12,11 +12,11 @@ from importlib import import_module
 from itertools import cycle, islice
 
 import numpy as np
-from isorips.concepts import Concepts
 
 import isorips
 import our_rips
 from isorips import compat, text
+from isorips.concepts import Concepts
 from isorips.text._pair_files import PairFile
 from peers import diagram_distances, regex_rewriting, retrieval, sentence_pipeline
 from peers import rips as rips_peers

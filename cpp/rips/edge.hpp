@@ -4,8 +4,8 @@
 #include <span>
 
 #include "geometry/lengths.hpp"
-#include "support/bit_rows.hpp"
 #include "support/buffer.hpp"
+#include "support/staged.hpp"
 
 namespace isorips {
 

@@ -121,9 +121,8 @@ void list_edges(const Space& space, Team& team, Buffer<Edge>& out) {
     for (Vertex u = begin; u < end; ++u) {
       const size_t first = found.size();
       space.edges_of(u, -kInf<double>, kInf<double>, found);
-      Edge* kept = found.begin() + first;
-      for (const Edge edge : std::span(kept, found.end())) *kept = edge, kept += edge.u == u;
-      found.truncate(kept);
+      const auto is_own = [&](const Edge& edge) { return edge.u == u; };
+      found.truncate(keep_if(found.begin() + first, found.end(), is_own));
     }
   };
   collect(team, space.size(), 64, out, list);

@@ -56,6 +56,17 @@ void with_buckets(std::span<const Edge> edges, Extent extent, size_t buckets, in
   });
 }
 
+template <class BucketOf, class Use>
+void for_each_bucketed(std::span<const Edge> edges, BucketOf bucket_of, Monitor& monitor, Use use) {
+  for (size_t begin = 0; begin < edges.size(); begin += kShared) {
+    if (begin) monitor.poll();
+    staged(
+        begin, std::min(begin + kShared, edges.size()),
+        [&](size_t i) { return bucket_of(edges[i]); },
+        [&](size_t i, int32_t bucket) { use(edges[i], bucket); });
+  }
+}
+
 // `from` may be `to`.
 void insertion_sort(const Edge* from, Edge* to, size_t count) {
   double longest = -kInf<double>;
@@ -82,7 +93,9 @@ void insertion_sort(const Edge* from, Edge* to, size_t count) {
   uint16_t starts[kFew], sources[kFew];
   for (size_t i = 0; i < count; ++i) keys[i] = int32_t((from[i].length - extent.low) * scale);
   std::fill_n(starts, count, 0);
-  for (size_t i = 0; i < count; ++i) sources[i] = starts[keys[i] >> kFine]++;
+  staged(
+      0, count, [&](size_t i) { return keys[i] >> kFine; },
+      [&](size_t i, int32_t bucket) { sources[i] = starts[bucket]++; });
   size_t widest = 0;
   for (size_t bucket = 0, start = 0; bucket < count; ++bucket) {
     widest = std::max<size_t>(widest, starts[bucket]);
@@ -91,7 +104,9 @@ void insertion_sort(const Edge* from, Edge* to, size_t count) {
   if (widest > kWidest) return false;
   int32_t* bucketed = std::fill_n(window, kWidest, -1);
   std::fill_n(bucketed + count, kWidest + kLanes, INT32_MAX);
-  for (size_t i = 0; i < count; ++i) bucketed[sources[i] += starts[keys[i] >> kFine]] = keys[i];
+  staged(
+      0, count, [&](size_t i) { return sources[i] += starts[keys[i] >> kFine]; },
+      [&](size_t i, uint16_t place) { bucketed[place] = keys[i]; });
   for (size_t i = 0; i < count; i += kLanes) {
     const auto own = simd::load(bucketed + i);
     auto place = simd::iota<int32_t>() + int32_t(i);
@@ -100,7 +115,9 @@ void insertion_sort(const Edge* from, Edge* to, size_t count) {
     }
     simd::store(places + i, place);
   }
-  for (size_t i = 0; i < count; ++i) to[places[sources[i]]] = from[i];
+  staged(
+      0, count, [&](size_t i) { return places[sources[i]]; },
+      [&](size_t i, int32_t place) { to[place] = from[i]; });
   return true;
 }
 
@@ -118,12 +135,14 @@ void sort_into(Edge* from, Edge* spare, Edge* to, size_t count, int level, Monit
   std::fill_n(ends, buckets, 0);
   uint32_t largest = 0;
   with_buckets({from, count}, extent, buckets, level, [&](auto bucket_of) {
-    for_each_polled(count, monitor, [&](size_t i) { ++ends[bucket_of(from[i])]; });
+    for_each_bucketed({from, count}, bucket_of, monitor,
+                      [&](const Edge&, int32_t bucket) { ++ends[bucket]; });
     for (uint32_t bucket = 0, start = 0; bucket < buckets; ++bucket) {
       largest = std::max(largest, ends[bucket]);
       start += std::exchange(ends[bucket], start);
     }
-    for_each_polled(count, monitor, [&](size_t i) { spare[ends[bucket_of(from[i])]++] = from[i]; });
+    for_each_bucketed({from, count}, bucket_of, monitor,
+                      [&](const Edge& edge, int32_t bucket) { spare[ends[bucket]++] = edge; });
   });
   size_t done = 0;
   for (size_t bucket = 0, start = 0; largest > kSmall && bucket < buckets; start = ends[bucket++]) {
@@ -153,7 +172,9 @@ void sort_shared(Buffer<Edge>& edges, Edge* spare, Team& team) {
   Buffer<uint32_t> next(edges.budget(), pieces * buckets, 0);
   with_buckets(edges, extent, buckets, 0, [&](auto bucket_of) {
     for_pieces([&](size_t piece, auto part) {
-      for (const Edge& edge : part) ++next[piece * buckets + bucket_of(edge)];
+      uint32_t* counts = &next[piece * buckets];
+      for_each_bucketed(part, bucket_of, team.monitor(),
+                        [&](const Edge&, int32_t bucket) { ++counts[bucket]; });
     });
     for (uint32_t bucket = 0, start = 0; bucket < buckets; ++bucket) {
       for (size_t piece = 0; piece < pieces; ++piece) {
@@ -162,7 +183,8 @@ void sort_shared(Buffer<Edge>& edges, Edge* spare, Team& team) {
     }
     for_pieces([&](size_t piece, auto part) {
       uint32_t* places = &next[piece * buckets];
-      for (const Edge& edge : part) spare[places[bucket_of(edge)]++] = edge;
+      for_each_bucketed(part, bucket_of, team.monitor(),
+                        [&](const Edge& edge, int32_t bucket) { spare[places[bucket]++] = edge; });
     });
   });
   const uint32_t* ends = &next[(pieces - 1) * buckets];

@@ -80,6 +80,13 @@ P in_register(P pack) {
   return pack;
 }
 
+// Stops the compiler from putting off the work on an integer until it is used.
+template <class Integer>
+Integer computed_here(Integer value) {
+  asm volatile("" : "+r"(value));
+  return value;
+}
+
 // a * b + c, rounded once where the instruction exists.
 template <class P>
 P multiply_add(P a, P b, P c) {

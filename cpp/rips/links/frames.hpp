@@ -218,12 +218,16 @@ class ProbeFrame<SparseGraph> : public RowMaker {
     const Time until = first ? now() : kNoTime;
     constexpr size_t kStep = 8;
     size_t k = filled.read;
-    for (; k + kStep <= degree && times[k] < until; k += kStep) {
-#pragma GCC unroll 8
-      for (size_t j = 0; j < kStep; ++j) row[index[neighbours[k + j]]] = times[k + j];
-    }
-    if (k + kStep > degree) {
-      for (; k < degree; ++k) row[index[neighbours[k]]] = times[k];
+    const auto read = [&](size_t end) __attribute__((always_inline)) {
+      staged(
+          k, end, [&](size_t j) { return index[neighbours[j]]; },
+          [&](size_t j, uint32_t place) { row[place] = times[j]; });
+      k = end;
+    };
+    while (k + kStep <= degree && times[k] < until) read(k + kStep);
+    if (k + kStep > degree) {  // the last step overlaps the one before it
+      k = degree - std::min(degree, kStep);
+      read(degree);
     }
     row[0] = kNoTime;  // where strangers land; the owner is never in the link
     filled.read = k;

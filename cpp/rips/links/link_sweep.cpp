@@ -136,12 +136,18 @@ class SparseSweep final : public SweepBase<Field, SparseGraph> {
     collect(work_.team, graph.size(), grain, critical,
             [&](size_t begin, size_t end, int member, CriticalList& out) {
               size_t walked = 0;
+              Buffer<uint32_t> owned(work_.budget);
               for (const Vertex owner : std::span(&owners[begin], end - begin)) {
-                graph.for_each_neighbour(owner, kNoTime, [&](Vertex other, Time time) {
-                  if (graph.owner(owner, other) != owner) return;
-                  matching_.pivots()[time] = walks_[member].walk(owner, other, time, true, out);
-                  ++walked;
-                });
+                graph.list_owned(owner, owned);
+                const Vertex* others = graph.neighbours(owner);
+                for (size_t i = 0; i < owned.size(); ++i) {
+                  if (i + 1 < owned.size()) graph.prefetch(others[owned[i + 1]]);
+                  const Time time = graph.times(owner)[owned[i]];
+                  simd::prefetch(&matching_.pivots()[time]);
+                  matching_.pivots()[time] =
+                      walks_[member].walk(owner, others[owned[i]], time, true, out);
+                }
+                walked += owned.size();
               }
               work_.advance(walked);
             });
@@ -150,14 +156,19 @@ class SparseSweep final : public SweepBase<Field, SparseGraph> {
     Buffer<uint32_t> firsts(work_.budget);
     firsts.assign(edges, kNone, work_.team);
     Pacer pacer(monitor_);
+    Vertex previous = kNone;  // an edge's simplices stand together
     for (size_t at = 0; at < critical.size(); at += critical[at + 1] + 2) {
-      firsts[critical[at]] = std::min<size_t>(firsts[critical[at]], at);
+      if (std::exchange(previous, critical[at]) != critical[at]) firsts[previous] = at;
       pacer.spend(16);
     }
     for (size_t begin = 0; begin < edges; begin += kEdgesPerPiece) {
       const size_t count = std::min(kEdgesPerPiece, edges - begin);
-      for (const uint32_t first : std::span(&firsts[begin], count)) {
-        if (first != kNone) reduction_.add_edge(&critical[first], critical.end());
+      uint32_t* const piece = &firsts[begin];
+      const size_t found =
+          keep_if(piece, piece + count, [](uint32_t at) { return at != kNone; }) - piece;
+      for (size_t i = 0; i < found; ++i) {
+        simd::prefetch(&critical[piece[std::min(i + 8, found - 1)]]);
+        reduction_.add_edge(&critical[piece[i]], critical.end());
       }
       work_.advance(count);
       pacer.spend(count);

@@ -52,12 +52,22 @@ void SparseGraph::reset(size_t n, std::span<const Edge> edges, Team& team) {
   std::partial_sum(starts_.begin(), starts_.end(), starts_.begin());
   neighbours_.make_room(2 * edges.size() + kTimePad, team);  // time() reads whole vectors
   times_.make_room(2 * edges.size(), team);
-  for_each_polled(edges.size(), team.monitor(), [&](size_t time) {
-    for (const Vertex end : {edges[time].u, edges[time].v}) {
-      const uint32_t at = starts_[end + 1]++;
-      neighbours_[at] = edges[time].other(end);
-      times_[at] = time;
-    }
+  // The scatter waits on memory, so it pays to read the edges twice: once for each array.
+  Buffer<uint32_t> next(starts_.budget());
+  next.append(starts_);
+  team.for_ranges(2, edges.size() < (1 << 16) ? 2 : 1, [&](size_t begin, size_t end, int) {
+    const auto scatter = [&](uint32_t* cursors, auto* out, auto entry) {
+      for_each_polled(edges.size(), team.monitor(), [&](size_t time) {
+        const Edge& later = edges[std::min(time + 16, edges.size() - 1)];
+        simd::prefetch(out + cursors[later.u]), simd::prefetch(out + cursors[later.v]);
+        const Edge edge = edges[time];
+        out[cursors[edge.u]++] = entry(edge.v, time);
+        out[cursors[edge.v]++] = entry(edge.u, time);
+      });
+    };
+    if (begin == 0)
+      scatter(&starts_[1], neighbours_.data(), [](Vertex other, Time) { return other; });
+    if (end == 2) scatter(&next[1], times_.data(), [](Vertex, Time time) { return time; });
   });
   starts_.pop_back();
   std::fill_n(neighbours_.end() - kTimePad, kTimePad, kNone);

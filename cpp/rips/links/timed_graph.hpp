@@ -63,8 +63,26 @@ class SparseGraph {
   Buffer<Vertex> nearby_order(Monitor& monitor) const;
 
   // The end in whose neighbourhood an edge's link is found.
-  Vertex owner(Vertex a, Vertex b) const {
-    return std::pair(degree(a), a) < std::pair(degree(b), b) ? a : b;
+  Vertex owner(Vertex a, Vertex b) const { return rank(a) < rank(b) ? a : b; }
+
+  // The places, in a vertex's list, of the edges that it owns.
+  void list_owned(Vertex vertex, Buffer<uint32_t>& places) const {
+    places.resize(degree(vertex));
+    uint32_t* kept = places.begin();
+    const uint64_t own = rank(vertex);
+    for_each_where(
+        places.size(), [&](size_t i) { return own < rank(neighbours(vertex)[i]); },
+        [&](size_t i) { *kept++ = i; });
+    places.truncate(kept);
+  }
+
+  // The start of a vertex's lists. The processor follows longer ones by itself.
+  void prefetch(Vertex vertex) const {
+    for (size_t line = 0; line < 6; ++line) {
+      const size_t i = std::min(16 * line, degree(vertex));
+      simd::prefetch(neighbours(vertex) + i);
+      simd::prefetch(times(vertex) + i);
+    }
   }
 
   Time time(Vertex a, Vertex b) const {
@@ -86,6 +104,8 @@ class SparseGraph {
   }
 
  private:
+  uint64_t rank(Vertex vertex) const { return uint64_t{degree(vertex)} << 32 | vertex; }
+
   size_t greatest_degree_ = 0;
   Buffer<uint32_t> starts_;
   Buffer<Vertex> neighbours_;

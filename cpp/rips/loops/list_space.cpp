@@ -51,10 +51,11 @@ double ListSpace::length(Vertex a, Vertex b) const {
 
 void ListSpace::edges_of(Vertex vertex, double low, double high, Buffer<Edge>& out) const {
   Edge* next = out.extend(degree(vertex));
-  for (size_t at = starts_[vertex]; at < starts_[vertex + 1]; ++at) {
-    *next = Edge::between(vertex, others_[at], lengths_[at]);
-    next += (lengths_[at] >= low) & (lengths_[at] <= high);
-  }
+  const double* lengths = lengths_.data() + starts_[vertex];
+  const Vertex* others = others_.data() + starts_[vertex];
+  for_each_where(
+      degree(vertex), [&](size_t i) { return (lengths[i] >= low) & (lengths[i] <= high); },
+      [&](size_t i) { *next++ = Edge::between(vertex, others[i], lengths[i]); });
   out.truncate(next);
 }
 
@@ -66,7 +67,9 @@ void ListSpace::bare_edges(Team& team, Buffer<Edge>& out) const {
     if (to_u.empty()) to_u.assign(size(), kInf<double>);
     Pacer pacer(team.monitor());
     for (Vertex u = begin; u < end; ++u) {
-      for (size_t at = starts_[u]; at < starts_[u + 1]; ++at) to_u[others_[at]] = lengths_[at];
+      const auto other = [&](size_t at) { return others_[at]; };
+      staged(starts_[u], starts_[u + 1], other,
+             [&](size_t at, Vertex v) { to_u[v] = lengths_[at]; });
       for (size_t at = starts_[u]; at < starts_[u + 1]; ++at) {
         const Vertex v = others_[at];
         if (std::pair(degree(v), v) > std::pair(degree(u), u)) continue;
@@ -89,7 +92,7 @@ void ListSpace::bare_edges(Team& team, Buffer<Edge>& out) const {
         if (next == starts_[v + 1]) found.push_back(Edge::between(u, v, length));
         pacer.spend(4 * (next - starts_[v]) + 32);
       }
-      for (size_t at = starts_[u]; at < starts_[u + 1]; ++at) to_u[others_[at]] = kInf<double>;
+      staged(starts_[u], starts_[u + 1], other, [&](size_t, Vertex v) { to_u[v] = kInf<double>; });
     }
   };
   collect(team, size(), (1 << 15) / cost() + 1, out, search);

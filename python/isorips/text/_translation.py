@@ -35,14 +35,17 @@ def distinct_rows(embeddings: Embeddings, limit: int | None = None) -> dict[str,
 def oriented(dictionary: Dictionary, source: Embeddings, target: Embeddings) -> list[Pair]:
     """A dictionary's pairs, turned round if far more of them have vectors that way."""
     pairs = read_dictionary(dictionary)
-    left, right = zip(*pairs, strict=True)
-    given, turned = (
-        np.count_nonzero((source._rows(first) >= 0) & (target._rows(second) >= 0))
-        for first, second in ((left, right), (right, left))
-    )
+    for sample in pairs[:: len(pairs) // 500 + 1], pairs:
+        left, right = zip(*sample, strict=True)
+        given, turned = (
+            np.count_nonzero((source._rows(first) >= 0) & (target._rows(second) >= 0))
+            for first, second in ((left, right), (right, left))
+        )
+        if given + turned >= 100:
+            break
     if not given and not turned:
         raise ValueError(f"none of the dictionary's {len(pairs):,} pairs has vectors on both sides")
-    return list(zip(right, left, strict=True)) if turned > 1.5 * given else pairs
+    return [(b, a) for a, b in pairs] if turned > 1.5 * given else pairs
 
 
 def seem_apart(source: Embeddings, target: Embeddings) -> bool:

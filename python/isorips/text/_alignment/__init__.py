@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from itertools import count
 
 import numpy as np
@@ -12,14 +13,17 @@ from isorips.text._alignment.maps import Indices, orthogonal, rcsls
 from isorips.text._alignment.search import AlignmentError, Search
 from isorips.text._dictionaries import Dictionary
 from isorips.text._embeddings import Embeddings
-from isorips.text._neighbours import Vectors, serial_blas, unit
+from isorips.text._neighbours import serial_blas, unit
 from isorips.text._translation import distinct_rows, oriented
 
 __all__ = ["METHODS", "Alignment", "AlignmentError", "align"]
 
+Pairs = tuple[Indices, Indices]  # rows of the source, and of the target
+
 METHODS = ("auto", "unsupervised", "identical", "procrustes", "rcsls")
 _SUPERVISED = ("procrustes", "rcsls")
-_VOCABULARY = 50_000  # words that self-learning and RCSLS look at; rarer ones are noisier
+_VOCABULARY = 50_000  # words that self-learning looks at; rarer ones are noisier
+_RCSLS_WORDS = 30_000  # the frequent words that RCSLS tells a translation apart from
 _LAST_ROUNDS = (10_000, 20_000)
 _FEWEST_WORDS = 20
 
@@ -45,14 +49,14 @@ def align(
     n_jobs: int | None = None,
     progress: Progress = False,
 ) -> Alignment:
-    """Maps two languages' word vectors into one space, and returns the two mapped copies.
+    """Maps two languages' word vectors into one space, and returns the two.
 
     Args:
         source, target: Embeddings with the most frequent words first, as trainers write them.
         method: "auto" self-learns from the most reliable start that works: the dictionary if
             there is one, then identical spellings, then the shapes of the spaces alone.
             "identical" and "unsupervised" allow only that start. "procrustes" and "rcsls" fit
-            the dictionary, and leave the target's directions as they are.
+            the dictionary, and return the target as it is.
         dictionary: Pairs of (source word, target word), or a file of them.
         seed: Fixes the random start that the result is judged against.
         n_jobs: Threads. By default, every usable core.
@@ -69,47 +73,83 @@ def align(
         need = "needs a" if dictionary is None else "takes no"
         raise ValueError(f"the method {method!r} {need} dictionary")
     threads = thread_count(n_jobs)
-    words = [distinct_rows(side, _VOCABULARY) for side in (source, target)]
     known = None if dictionary is None else _known_rows(dictionary, source, target)
-
-    # Each side's table is its frequent words, and then the dictionary's words.
-    tables = []
-    for i, side in enumerate((source, target)):
-        rows = np.fromiter(words[i].values(), np.int64)
-        tables.append(unit(side.vectors[rows if known is None else np.r_[rows, known[i]]]))
-    x, y = tables
-    seeds: dict[str, tuple[Indices, Indices]] = {}
-    if known is not None:
-        seeds["dictionary"] = np.arange(len(words[0]), len(x)), np.arange(len(words[1]), len(y))
-    if method in ("auto", "identical"):
-        seeds |= _identical(words[0], words[1], required=method == "identical")
-
-    sizes = len(words[0]), len(words[1])
     with serial_blas():
-        if method in _SUPERVISED:
-            first = _supervised(method, x, y, *seeds["dictionary"], threads)
-            second, start, lead = np.eye(y.shape[1], dtype=np.float32), "dictionary", None
-        else:
-            if min(sizes) < _FEWEST_WORDS:
-                raise AlignmentError(f"self-learning needs at least {_FEWEST_WORDS} words a side")
-            with reporting(progress, "starts") as report:
-                done = count(1)
-                best = Search(x, y, sizes, threads).run(
-                    seeds, method != "identical", seed, lambda: report and report(next(done), 0)
-                )
-            rounds = [(min(size, sizes[0]), min(size, sizes[1])) for size in _LAST_ROUNDS]
-            trusted = seeds["dictionary"] if best.start == "dictionary" else None
-            first, second = extend(x, y, best.matches, rounds, trusted, threads)
-            start, lead = best.start, best.lead
-    result = Alignment((source._mapped(first), target._mapped(second)))
-    result.start, result.lead = start, lead
-    result.pairs = len(seeds[start][0]) if start in seeds else 0
+        if known is not None and method in _SUPERVISED:
+            return _fitted(source, target, method, known, threads)
+        with reporting(progress, "starts") as report:
+            done = count(1)
+            return _learnt(
+                source,
+                target,
+                method,
+                known,
+                seed,
+                threads,
+                lambda: report and report(next(done), 0),
+            )
+
+
+def _aligned(
+    source: Embeddings, target: Embeddings, start: str, pairs: int, lead: float | None
+) -> Alignment:
+    result = Alignment((source, target))
+    result.start, result.pairs, result.lead = start, pairs, lead
     return result
 
 
-def _known_rows(
-    dictionary: Dictionary, source: Embeddings, target: Embeddings
-) -> tuple[Indices, Indices]:
+def _fitted(
+    source: Embeddings, target: Embeddings, method: str, known: Pairs, threads: int
+) -> Alignment:
+    x, y = unit(source.vectors[known[0]]), unit(target.vectors[known[1]])
+    if len(x) < min(*source.vectors.shape, *target.vectors.shape) / 2:
+        raise AlignmentError(
+            f"{len(x)} pairs cannot fix a map in {x.shape[1]} dimensions; "
+            "the method 'auto' can grow one from them"
+        )
+    if method == "procrustes":
+        matrix = orthogonal(x.T @ y)
+    else:
+        all_x, all_y = (
+            unit(side.vectors[list(distinct_rows(side, _RCSLS_WORDS).values())])
+            for side in (source, target)
+        )
+        matrix = rcsls(x, y, all_x, all_y, threads)
+    return _aligned(source._mapped(matrix), target, "dictionary", len(x), None)
+
+
+def _learnt(
+    source: Embeddings,
+    target: Embeddings,
+    method: str,
+    known: Pairs | None,
+    seed: int,
+    threads: int,
+    advance: Callable[[], object],
+) -> Alignment:
+    words = distinct_rows(source, _VOCABULARY), distinct_rows(target, _VOCABULARY)
+    sizes = len(words[0]), len(words[1])
+    if min(sizes) < _FEWEST_WORDS:
+        raise AlignmentError(f"self-learning needs at least {_FEWEST_WORDS} words a side")
+    # Each side's table is its frequent words, and then the dictionary's words.
+    x, y = (
+        unit(side.vectors[[*words[i].values(), *(known[i] if known else ())]])
+        for i, side in enumerate((source, target))
+    )
+    seeds: dict[str, Pairs] = {}
+    if known is not None:
+        seeds["dictionary"] = np.arange(sizes[0], len(x)), np.arange(sizes[1], len(y))
+    if method != "unsupervised":
+        seeds |= _identical(*words, required=method == "identical")
+    best = Search(x, y, sizes, threads).run(seeds, method != "identical", seed, advance)
+    rounds = [(min(size, sizes[0]), min(size, sizes[1])) for size in _LAST_ROUNDS]
+    trusted = seeds["dictionary"] if best.start == "dictionary" else None
+    first, second = extend(x, y, best.matches, rounds, trusted, threads)
+    pairs = len(seeds[best.start][0]) if best.start in seeds else 0
+    return _aligned(source._mapped(first), target._mapped(second), best.start, pairs, best.lead)
+
+
+def _known_rows(dictionary: Dictionary, source: Embeddings, target: Embeddings) -> Pairs:
     """The rows of the dictionary's pairs whose words both have a vector."""
     left, right = zip(*oriented(dictionary, source, target), strict=True)
     rows, columns = source._rows(left), target._rows(right)
@@ -117,24 +157,9 @@ def _known_rows(
     return rows[usable], columns[usable]
 
 
-def _identical(
-    source: dict[str, int], target: dict[str, int], required: bool
-) -> dict[str, tuple[Indices, Indices]]:
+def _identical(source: dict[str, int], target: dict[str, int], required: bool) -> dict[str, Pairs]:
     places = {word: j for j, word in enumerate(target)}
     pairs = np.array([(i, places[word]) for i, word in enumerate(source) if word in places])
     if required and not len(pairs):
         raise AlignmentError("the two vocabularies have no spelling in common")
     return {"identical": (pairs[:, 0], pairs[:, 1])} if len(pairs) else {}
-
-
-def _supervised(
-    method: str, x: Vectors, y: Vectors, rows: Indices, columns: Indices, threads: int
-) -> Vectors:
-    if len(rows) < min(x.shape[1], y.shape[1], rows[0], columns[0]) / 2:
-        raise AlignmentError(
-            f"{len(rows)} pairs cannot fix a map in {x.shape[1]} dimensions; "
-            "the method 'auto' can grow one from them"
-        )
-    if method == "procrustes":
-        return orthogonal(x[rows].T @ y[columns])
-    return rcsls(x[rows], y[columns], x[: rows[0]], y[: columns[0]], threads)

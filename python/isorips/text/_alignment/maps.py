@@ -13,7 +13,6 @@ Indices = NDArray[np.integer[Any]]
 
 _RCSLS_STEPS = 10
 _RCSLS_RATE = 25.0  # the first step; one that is too long costs a step to halve
-_RCSLS_WORDS = 30_000  # the frequent words that a translation must be told apart from
 _RIDGE = 1e-3  # of the mean variance; it keeps whitening finite where pairs are few
 
 
@@ -66,7 +65,6 @@ def rcsls(x: Vectors, y: Vectors, all_x: Vectors, all_y: Vectors, threads: int) 
     Gradient ascent from Procrustes, with no constraint. A step that loses is halved.
     """
     cross = x.T @ y / len(x)
-    all_x, all_y = all_x[:_RCSLS_WORDS], all_y[:_RCSLS_WORDS]
     (xs, x_shares), (ys, y_shares) = _distinct(x), _distinct(y)
 
     def neighbourhoods(queries: Vectors, among: Vectors) -> Vectors:
