@@ -6,12 +6,15 @@ import gzip
 import json
 import operator
 import os
+import re
 import uuid
 import zlib
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass
+from functools import lru_cache
+from itertools import repeat
 from typing import Any, BinaryIO
 
 from isorips._files import (
@@ -41,6 +44,8 @@ Lexicons = Mapping[tuple[str, str], Dictionary] | Iterable[tuple[tuple[str, str]
 
 _FORMAT, _VERSION = "isorips.concepts", 1
 _DAMAGE = EOFError, RecursionError, gzip.BadGzipFile, zlib.error
+_UUID = re.compile(r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}")
+_stored_language = lru_cache(language_code)
 _NAMESPACE = uuid.uuid5(uuid.NAMESPACE_URL, _FORMAT)
 
 
@@ -295,11 +300,11 @@ def _sink(
 
 
 def _stored_concept(item: Any) -> Concept:
-    members = []
+    members: list[tuple[str, str]] = []
     for language, words in item["words"].items():
-        if not isinstance(words, list) or not all(isinstance(word, str) for word in words):
+        if not isinstance(words, list) or not set(map(type, words)) <= {str}:
             raise ValueError(f"the words of {item['id']} must be lists of strings")
-        members += [(language_code(language), word) for word in words]
-    if str(uuid.UUID(item["id"])) != item["id"]:
+        members += zip(repeat(_stored_language(language)), words)
+    if not _UUID.fullmatch(item["id"]):
         raise ValueError(f"{item['id']!r} is not a UUID in its usual form")
     return Concept(item["id"], tuple(members))

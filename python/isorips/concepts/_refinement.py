@@ -11,13 +11,15 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import combinations
+from typing import TYPE_CHECKING
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy import linalg, sparse
-from scipy.sparse.csgraph import connected_components
 
 from isorips.text._neighbours import NEIGHBOURHOOD, Vectors, nearest, unit
+
+if TYPE_CHECKING:
+    from scipy import sparse
 
 _GRAMS = range(4, 8)  # lengths of the runs of letters that count as shared spelling
 _BORROWED, _RARE = 0.25, 5  # a word borrows with the weight _BORROWED + sqrt(_RARE / count)
@@ -60,6 +62,8 @@ def smoothed(words: Sequence[str], vectors: Vectors, counts: NDArray[np.float64]
 
 def _grams(words: Sequence[str]) -> sparse.csr_matrix[np.float32]:
     """Which runs of letters each word holds. Runs are told apart by a 64-bit hash."""
+    from scipy import sparse
+
     text = "".join(f"<{word}>" for word in words).encode("utf-32-le", "surrogatepass")
     letters = np.frombuffer(text, "<u4")
     owners = np.repeat(np.arange(len(words), dtype=np.int32), [len(word) + 2 for word in words])
@@ -83,6 +87,9 @@ def correlated(sides: Sequence[Side]) -> list[Vectors] | None:
     For two languages this is ordinary CCA. For more, it maximises the sum over all pairs of
     languages. None if some language shares too few concepts with the others.
     """
+    from scipy import linalg
+    from scipy.sparse.csgraph import connected_components
+
     width, total = sides[0].vectors.shape[1], 1 + max(int(s.concepts.max()) for s in sides)
     anchors = [_anchors(side, total) for side in sides]
     within, between = np.zeros((2, len(sides) * width, len(sides) * width))
@@ -119,6 +126,8 @@ def attracted(tables: Sequence[Vectors], threads: int) -> list[Vectors]:
 
 def concept_sums(side: Side, total: int) -> Vectors:
     """For each concept, its words' vectors summed, with more weight on frequent words."""
+    from scipy import sparse
+
     rows = np.flatnonzero(side.concepts >= 0)
     weights = np.sqrt(side.counts[rows]).astype(np.float32)
     members = sparse.csr_matrix((weights, (side.concepts[rows], rows)), (total, len(side.counts)))

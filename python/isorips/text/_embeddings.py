@@ -300,10 +300,12 @@ class Embeddings(WordVectors):
         numbers: dict[tuple[int, str], int] = {}
 
         def resolve(token: str, given: bool) -> list[int]:
-            rows = [row for row in resolver.resolve(token, given) if row != UNKNOWN]
-            known = self._vocabulary.spellings
+            rows, known = resolver.resolve(token, given), self._vocabulary.spellings
+            if len(rows) == 1 and rows[0] != UNKNOWN:
+                return [numbers.setdefault((rows[0], fold(token)), len(numbers))]
+            rows = [row for row in rows if row != UNKNOWN]
             parts = (known[row] if row < size else new.words[row - size] for row in rows)
-            words = zip(rows, map(fold, [token] if len(rows) == 1 else parts), strict=True)
+            words = zip(rows, map(fold, parts), strict=True)
             return [numbers.setdefault(word, len(numbers)) for word in words]
 
         words, offsets, _ = TokenLoop(resolve).encode(batch)
