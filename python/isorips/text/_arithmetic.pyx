@@ -10,6 +10,17 @@ from libcpp.vector cimport vector
 import numpy as np
 
 
+cdef bint rise_within(const int64_t[::1] offsets, int64_t step, int64_t size) noexcept nogil:
+    """Whether each offset is at least `step` past the last, and all lie from 0 to `size`."""
+    cdef Py_ssize_t i
+    cdef int64_t least = 0
+    for i in range(offsets.shape[0]):
+        if not least <= offsets[i] <= size:
+            return False
+        least = offsets[i] + step
+    return True
+
+
 cdef inline double length_of(const floating* row, Py_ssize_t width) noexcept nogil:
     """NaN if a number is not finite. Eight sums, which the compiler keeps in vector registers."""
     cdef double[8] sums = [0, 0, 0, 0, 0, 0, 0, 0]
@@ -92,8 +103,11 @@ def average_rows(
     cdef const floating* part
     cdef floating* total
     cdef floating scale
-    if offsets.shape[0] != out.shape[0] + 1 or table.shape[1] != width or (
-        rows.shape[0] and np.max(rows) >= table.shape[0]
+    if (
+        offsets.shape[0] != out.shape[0] + 1
+        or table.shape[1] != width
+        or not rise_within(offsets, 0, rows.shape[0])
+        or (rows.shape[0] and np.asarray(rows).view(np.uint32).max() >= table.shape[0])
     ):
         raise ValueError("the subwords do not fit their vectors")
     with nogil:
@@ -120,6 +134,8 @@ def hash_ngrams(
     cdef uint32_t mixed
     cdef string word
     cdef vector[int32_t] found
+    if buckets == 0 or not rise_within(starts, 1, letters.shape[0]):
+        raise ValueError("n-grams need buckets, and words that lie within their letters")
     offsets = np.zeros(starts.shape[0], np.int64)
     cdef int64_t[::1] ends = offsets
     with nogil:

@@ -243,6 +243,9 @@ def format_rows(const uint8_t[::1] letters, const int64_t[::1] starts, const flo
     cdef char* end
     if starts.shape[0] <= rows.shape[0]:
         raise ValueError("each row must have a word")
+    for i in range(rows.shape[0] + 1):
+        if not (starts[i - 1] if i else -1) < starts[i] <= letters.shape[0]:
+            raise ValueError("each word must lie within the letters")
     size = starts[rows.shape[0]] - starts[0] + 25 * rows.shape[0] * rows.shape[1] + 32 + SLACK
     cdef uint8_t[::1] text = np.empty(size, np.uint8)
     cdef char* at = <char*> &text[0]
