@@ -8,6 +8,7 @@ import os
 import re
 from collections.abc import Iterable, Mapping, Sequence
 from functools import cache
+from itertools import dropwhile
 
 from isorips._files import FilePath, read_lines
 
@@ -75,8 +76,7 @@ def _read_file(path: FilePath, languages: Sequence[str] | None, encoding: str) -
         first, second = _named_columns(path, rows[header], languages)
         rows = [row for row in rows[header + 1 :] if row[1] != names]
     else:
-        while rows and (_is_title(rows[0][1], separator)):
-            del rows[0]
+        rows = list(dropwhile(lambda row: _is_title(row[1], separator), rows))
         first, second, width = _word_columns(path, rows)
     pairs = []
     for number, cells in rows:

@@ -8,7 +8,6 @@ import os
 from collections.abc import Iterable
 from itertools import islice, pairwise
 from typing import Any, NamedTuple
-from unicodedata import normalize as unicode_form
 
 import numpy as np
 from numpy.typing import NDArray
@@ -17,7 +16,7 @@ from isorips._files import FilePath
 from isorips.text._normalization import centre, survey
 from isorips.text._sentences import Lookup, Sentence, Sentences, WordVectors, _offsets
 from isorips.text._stopwords import Stopwords, stopword_set
-from isorips.text._tokens import is_unspaced
+from isorips.text._tokens import composed, is_unspaced
 from isorips.text._transformer import Transformer, transformer
 from isorips.text._vocabulary import fold
 from isorips.text._words import rereadable, split_words
@@ -170,7 +169,7 @@ def _folded(stopwords: Stopwords) -> frozenset[str]:
 def _text(sentence: Any) -> str:
     """The sentence as its words were split from it. A tokenizer takes no lone surrogate."""
     text = sentence if isinstance(sentence, str) else " ".join(sentence)
-    return unicode_form("NFC", text).encode(errors="replace").decode()
+    return composed(text).encode(errors="replace").decode()
 
 
 def _locate(

@@ -18,13 +18,14 @@ from isorips._files import FilePath, read_lines
 
 _DELIMITERS = "\t,;|"
 _TITLE_LINES = 50  # lines in which the header is looked for
+_NAME = 1024  # characters of a column's name that are compared; NFKC can take quadratic time
 _ROW_CHARACTERS = 1 << 24  # of a row that marks its line feeds
 
 Row = tuple[int, list[str]]
 
 
 def _key(name: str) -> str:
-    return " ".join(normalize("NFKC", name).casefold().replace("_", " ").split())
+    return " ".join(normalize("NFKC", name[:_NAME]).casefold().replace("_", " ").split())
 
 
 def _cells(line: str, delimiter: str) -> list[str]:

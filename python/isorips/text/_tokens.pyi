@@ -4,6 +4,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+def composed(text: str) -> str: ...
 def is_unspaced(token: str) -> bool: ...
 
 class TokenLoop:

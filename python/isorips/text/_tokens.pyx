@@ -30,6 +30,7 @@ cdef enum:
     # The memo starts afresh at this many integers (32 MB), so endless new tokens cost no memory.
     MEMO_LIMIT = 1 << 23
     FIRST_SLOTS = 1 << 12
+    MAX_MARKS = 256  # in a row; Unicode's normal forms sort them in quadratic time
 
 CONNECTORS = "-\u2010\u2011'\u2019._\u00b7\u05f3\u05f4"
 UNSPACED_SCRIPTS = (
@@ -67,6 +68,24 @@ def is_unspaced(str token):
     return len(token) > 0 and class_of(ord(token[0])) == UNSPACED
 
 
+cpdef composed(text):
+    """A text in NFC, without the combining marks that follow MAX_MARKS others."""
+    cdef Py_ssize_t run = 0
+    cdef Py_UCS4 code
+    if len(text) <= MAX_MARKS:
+        return normalize("NFC", text)
+    cdef str plain = str(text)
+    cdef Py_ssize_t at = 0, start = 0
+    pieces = []
+    for code in plain:
+        run = run + 1 if class_of(code) == MARK else 0
+        if run > MAX_MARKS:
+            pieces.append(plain[start:at])
+            start = at + 1
+        at += 1
+    return normalize("NFC", "".join([*pieces, plain[start:]]))
+
+
 cdef inline Py_ssize_t token_end(
     const Char* text, Py_ssize_t at, Py_ssize_t size
 ) except -1 nogil:
@@ -89,6 +108,13 @@ cdef inline Py_ssize_t token_end(
                 break
         at += 1
     return at
+
+
+cdef bint is_missing(sentence) except -1:
+    """None, NaN, or pandas' NA, as the empty cells of a data frame are."""
+    if isinstance(sentence, float):
+        return sentence != sentence
+    return sentence is None or (type(sentence) is not list and type(sentence).__name__ == "NAType")
 
 
 cdef struct Slot:
@@ -131,7 +157,7 @@ cdef class TokenLoop:
         for i, sentence in enumerate(sentences[:count]):
             if isinstance(sentence, str):
                 self.read(sentence, False, out)
-            elif sentence is not None and not (isinstance(sentence, float) and sentence != sentence):
+            elif not is_missing(sentence):
                 for token in sentence if hasattr(sentence, "__iter__") else (sentence,):
                     if not isinstance(token, str):
                         raise TypeError(
@@ -146,7 +172,7 @@ cdef class TokenLoop:
 
     cdef int read(self, object text, bint given, _Output out) except -1:
         if not PyUnicode_IS_ASCII(text):
-            text = normalize("NFC", text)
+            text = composed(text)
         cdef void* data = PyUnicode_DATA(text)
         if PyUnicode_KIND(text) == 1:
             return scan(self, text, <uint8_t*> data, given, out)

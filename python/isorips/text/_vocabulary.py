@@ -13,11 +13,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from isorips.text._packed_words import PackedWords, Spellings, StoredIndex, utf8
-from isorips.text._tokens import is_unspaced
+from isorips.text._tokens import composed, is_unspaced
 
 UNKNOWN = -1
 _STOP_WORD = -2
 _LONGEST_UNSPACED = 24  # characters tried for one word of a script without spaces
+_LONGEST_FOLDED = 1024  # characters; NFKC can take time quadratic in them
 
 _INVISIBLE = re.compile("[\u00ad\u061c\u200c-\u200f\u202a-\u202e\u2060-\u2069\ufe00-\ufe0f\ufeff]")
 _PART = re.compile(r"(?:[^-\u2010\u2011._\u00b7]|(?<=\d)\.(?=\d))+")
@@ -25,17 +26,13 @@ _PART = re.compile(r"(?:[^-\u2010\u2011._\u00b7]|(?<=\d)\.(?=\d))+")
 
 def fold(word: str) -> str:
     """A word without its case, invisible characters and typographic variants."""
-    if word.isascii():
+    if word.isascii() or len(word) > _LONGEST_FOLDED:
         return word.lower()
     word = normalize("NFKC", normalize("NFKC", _INVISIBLE.sub("", word)).casefold())
     return word.replace("\u2019", "'").replace("\u2010", "-").replace("i\u0307", "i")
 
 
-def _composed(word: str) -> str:
-    return normalize("NFC", word)
-
-
-_KEYS = {"exact": _composed, "folded": fold}
+_KEYS = {"exact": composed, "folded": fold}
 # A stored index holds only under the rules that made it. Count up when `fold` changes.
 _RULES = f"1, Unicode {unidata_version}"
 
@@ -62,7 +59,7 @@ class Vocabulary:
 
     @cached_property
     def exact(self) -> dict[str, int] | StoredIndex:
-        return self._dictionary(_composed)
+        return self._dictionary(composed)
 
     @cached_property
     def folded(self) -> dict[str, int] | StoredIndex:
