@@ -69,6 +69,10 @@ size_t available_memory() {
   if (const auto kilobytes = number_after("/proc/meminfo", "MemAvailable:")) {
     room = *kilobytes * 1024;
   }
+  if (const auto cap = number_after("/proc/self/limits", "Max address space")) {
+    const size_t mapped = number_after("/proc/self/status", "VmSize:").value_or(0) * 1024;
+    room = std::min(room, *cap - std::min(*cap, mapped));
+  }
   room = std::min(room, group_room("/sys/fs/cgroup/memory", "/memory.limit_in_bytes",
                                    "/memory.usage_in_bytes", "total_inactive_file "));
   for (std::string group = line_after("/proc/self/cgroup", "0::").value_or("");;) {
