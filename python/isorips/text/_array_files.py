@@ -51,6 +51,16 @@ def write_arrays(file: BinaryIO, settings: dict[str, Any], arrays: dict[str, NDA
     file.write(checksum.to_bytes(4, "little"))
 
 
+def typed(arrays: dict[str, NDArray[Any]], name: str, kinds: str, *shape: int | None) -> Any:
+    """A stored array, which must have one of these types, and this shape. None is any size."""
+    array = arrays[name]
+    sizes = zip(shape, array.shape, strict=False)
+    fits = array.ndim == len(shape) and all(wanted in (None, size) for wanted, size in sizes)
+    if not fits or array.dtype.str[1:] not in kinds.split():
+        raise ValueError(f"its {name} cannot be {array.dtype} of shape {array.shape}")
+    return array
+
+
 @dataclass(frozen=True)
 class ArrayFile:
     settings: dict[str, Any]

@@ -239,7 +239,8 @@ class Embeddings(WordVectors):
             if vectors.ndim != 2 or vectors.dtype.kind != "f" or not vectors.size:
                 raise ValueError("its vectors are no table")
             vocabulary = Vocabulary.restored(settings, arrays, len(vectors))
-            subwords = Subwords.restored(settings, arrays) if "parts" in arrays else None
+            width = vectors.shape[1]
+            subwords = Subwords.restored(settings, arrays, width) if "parts" in arrays else None
             self = cls._assemble(vectors, vocabulary, subwords, settings["normalized"])
         except (KeyError, TypeError, ValueError) as error:
             raise ValueError(f"{path}: the file is damaged ({error})") from None

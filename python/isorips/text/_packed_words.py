@@ -45,7 +45,10 @@ class PackedWords:
 
     def _text(self, start: int, stop: int) -> str:
         letters = self.letters.data[self.starts.item(start) : self.starts.item(stop) - 1]
-        return str(letters, "utf-8", "surrogatepass")
+        try:
+            return str(letters, "utf-8", "surrogatepass")
+        except UnicodeDecodeError:  # a large file is mapped without being read through
+            raise ValueError("the file of these vectors is damaged: a word is no text") from None
 
 
 Spellings = list[str] | PackedWords

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import operator
 import re
 import threading
 from dataclasses import dataclass, replace
@@ -14,6 +15,7 @@ from numpy.typing import NDArray
 
 from isorips._extras import require
 from isorips.text import _arithmetic
+from isorips.text._array_files import typed
 from isorips.text._normalization import centre, mapped
 from isorips.text._packed_words import PackedWords, utf8
 from isorips.text._sentences import Sentences, Table
@@ -95,6 +97,8 @@ class Subwords:
             rows, offsets = self.splitter.split(words[start : start + _BLOCK])
             vectors = np.zeros((len(offsets) - 1, self.table.shape[1]), self.table.dtype)
             _arithmetic.average_rows(self.table, rows, offsets, vectors, 0)
+            if not np.isfinite(vectors).all():
+                raise ValueError("the vectors of the subwords are damaged: one is not finite")
             if self.mean is not None:
                 centre(vectors, self.mean)
             if self.matrix is not None:
@@ -111,14 +115,21 @@ class Subwords:
         return settings, {name: array for name, array in arrays.items() if array is not None}
 
     @classmethod
-    def restored(cls, settings: dict[str, Any], arrays: dict[str, NDArray[Any]]) -> Subwords:
+    def restored(
+        cls, settings: dict[str, Any], arrays: dict[str, NDArray[Any]], width: int
+    ) -> Subwords:
+        """`width` is that of the words' vectors, which a matrix may have changed."""
+        parts = typed(arrays, "parts", "f4 f8", None, None if "matrix" in arrays else width)
+        for name, shape in ("mean", parts.shape[1:]), ("matrix", (parts.shape[1], width)):
+            if name in arrays and not (np.abs(typed(arrays, name, "f8", *shape)) < 1e30).all():
+                raise ValueError(f"its {name} is not finite")
         splitter: Ngrams | Pieces
         if "model" in arrays:
             splitter = Pieces(arrays["model"].tobytes())
         else:
-            shortest, longest = settings["ngrams"]
-            splitter = Ngrams(shortest, longest, len(arrays["parts"]))
-        return cls(splitter, arrays["parts"], arrays.get("mean"), arrays.get("matrix"))
+            shortest, longest = map(operator.index, settings["ngrams"])
+            splitter = Ngrams(shortest, longest, len(parts))
+        return cls(splitter, parts, arrays.get("mean"), arrays.get("matrix"))
 
 
 class NewWords:

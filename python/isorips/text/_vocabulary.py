@@ -12,6 +12,7 @@ from unicodedata import category, normalize, unidata_version
 import numpy as np
 from numpy.typing import NDArray
 
+from isorips.text._array_files import typed
 from isorips.text._packed_words import PackedWords, Spellings, StoredIndex, utf8
 from isorips.text._tokens import composed, is_unspaced
 
@@ -92,14 +93,19 @@ class Vocabulary:
     def restored(
         cls, settings: dict[str, Any], arrays: dict[str, NDArray[Any]], size: int
     ) -> Vocabulary:
-        spellings = PackedWords(arrays["letters"], arrays["starts"])
-        if not size <= len(spellings) == len(arrays["rows"]):
+        rows = typed(arrays, "rows", "i4", None)
+        starts = typed(arrays, "starts", "i8", len(rows) + 1)
+        spellings = PackedWords(typed(arrays, "letters", "u1", None), starts)
+        if size > len(rows):
             raise ValueError("its words and rows differ in number")
-        self = cls(spellings, arrays["rows"], size)
+        self = cls(spellings, rows, size)
         if settings["rules"] == _RULES:
-            self.longest_from = settings["longest"]
+            self.longest_from = dict(settings["longest"])
+            if not all(type(n) is int and n > 0 for n in self.longest_from.values()):
+                raise ValueError("a word's length is no positive integer")
             for name, key in _KEYS.items():
-                setattr(self, name, StoredIndex(arrays[name], key, spellings, self.rows, size))
+                entries = typed(arrays, name, "u8", len(rows))
+                setattr(self, name, StoredIndex(entries, key, spellings, rows, size))
         return self
 
     def _usable(self) -> NDArray[np.bool_]:
