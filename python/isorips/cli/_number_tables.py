@@ -135,6 +135,7 @@ def _from_rows(
     if not body:
         raise ValueError("found no numbers below the header")
     width = max(len(cells) for _, cells in body)
+    _native.core.require_memory(16 * len(body) * (len(columns or ()) or width), 0)
     if names and len(names) == width - 1 and _names_rows([cells[0] for _, cells in body]):
         names = ["", *names]  # as R writes it
     if names and len(names) == width - 1 and labels == {width - 1}:
@@ -248,7 +249,6 @@ def _decimal_mark(rows: list[Row]) -> str:
 
 
 def _parse(rows: list[Row], width: int, decimal: str | None) -> NDArray[np.float64]:
-    _native.core.require_memory(16 * len(rows) * width, 0)
     values = np.full((len(rows), width), np.nan)
     if decimal is None:
         with suppress(ValueError):

@@ -10,11 +10,13 @@ import warnings
 import zlib
 from collections.abc import Sequence
 from dataclasses import replace
+from tokenize import TokenError
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
+from isorips import _native
 from isorips._inputs import Floats, as_floats
 from isorips.cli._number_tables import NumberTable, read_table
 
@@ -41,10 +43,7 @@ def read_input(
 ) -> RipsInput:
     """A file's contents. With no `form`, it is the only one that they can have."""
     if data.startswith(b"\x1f\x8b\x08"):
-        try:
-            data = gzip.decompress(data)
-        except (EOFError, OSError, zlib.error) as error:
-            raise ValueError(f"damaged gzip file ({error})") from None
+        data = _unzipped(data)
     if data.startswith(b"\x93NUMPY"):
         table = _npy(data, form)
     elif form == "dipha" or data[:8] == _DIPHA_MAGIC.to_bytes(8, "little"):
@@ -66,6 +65,18 @@ def read_input(
     return _sparse(table) if form == "sparse" else _matrix(_distances(table, form))
 
 
+def _unzipped(data: bytes) -> bytes:
+    """Stops as soon as there is more than could be parsed in memory."""
+    whole = io.BytesIO()
+    try:
+        with gzip.open(io.BytesIO(data)) as file:
+            while whole.write(file.read(1 << 24)):
+                _native.core.require_memory(2 * whole.tell(), 0)
+    except (EOFError, OSError, zlib.error) as error:
+        raise ValueError(f"damaged gzip file ({error})") from None
+    return whole.getvalue()
+
+
 def _decode(data: bytes, encoding: str) -> str:
     try:
         return data.decode(encoding).removeprefix("\ufeff")
@@ -79,7 +90,7 @@ def _decode(data: bytes, encoding: str) -> str:
 def _npy(data: bytes, form: str | None) -> NumberTable:
     try:
         array: Any = as_floats(np.load(io.BytesIO(data), allow_pickle=False))
-    except (EOFError, SyntaxError, ValueError) as error:
+    except (EOFError, OverflowError, SyntaxError, TokenError, TypeError, ValueError) as error:
         raise ValueError(f"not a .npy file of real numbers ({error})") from None
     if array.ndim not in (1, 2) or not array.size:
         raise ValueError(f"expected points or a matrix, not an array of shape {array.shape}")

@@ -45,13 +45,28 @@ def stored_plan(output: FilePath, job: dict[str, Any]) -> dict[str, Any] | None:
         if not re.fullmatch("[0-9a-f]+", stored["token"]):
             raise ValueError("its token is damaged")
         stored["parts"] = [Part(*part) for part in stored["parts"]]
-        changes = list(_changes(stored["job"], json.loads(json.dumps(job))))
-    except (ValueError, KeyError, TypeError, AttributeError) as error:
+        changes = list(map(str, _changes(stored["job"], json.loads(json.dumps(job)))))
+        if not changes and not _cover(stored["parts"], len(job["inputs"])):
+            raise ValueError("its parts are damaged")
+    except (ValueError, LookupError, TypeError, AttributeError, RecursionError) as error:
         raise ValueError(f"{path}: not a manifest of version 1 ({error}); {_ADVICE}") from None
     if changes:
         what = ", ".join(changes[:5]) + (", ..." if changes[5:] else "")
         raise ValueError(f"{output} holds the results of another job (changed: {what}); {_ADVICE}")
     return stored
+
+
+def _cover(parts: list[Part], sources: int) -> bool:
+    """Whether the parts follow each other, from the top of the first input to the last's end."""
+    source, line = 0, 0
+    for part in parts:
+        numbers = (*part[:2], *part[3:], line + 1 if part.stop is None else part.stop)
+        if part[:2] != (source, line) or not all(type(n) is int and n >= 0 for n in numbers):
+            return False
+        if numbers[-1] <= line:
+            return False
+        source, line = (source + 1, 0) if part.stop is None else (source, part.stop)
+    return (source, line) == (sources, 0)
 
 
 def _changes(then: dict[str, Any], now: dict[str, Any]) -> Iterator[str]:
@@ -69,8 +84,14 @@ def store_plan(output: FilePath, job: dict[str, Any], plan: dict[str, Any]) -> d
     manifest = _FORMAT | {"token": os.urandom(8).hex(), "job": job} | plan
     text = json.dumps(manifest)
     Path(output, "_isorips").mkdir(parents=True, exist_ok=True)
-    with open(Path(output, "_isorips", "manifest.json"), "x", encoding="utf-8") as file:
-        file.write(text + "\n")
+    path = Path(output, "_isorips", "manifest.json")
+    path.touch(exist_ok=False)
+    try:
+        with atomic_writer(path) as file:
+            file.write(text + "\n")
+    except BaseException:
+        path.unlink()  # or else a full disk would bar every later run
+        raise
     return manifest
 
 
@@ -94,7 +115,7 @@ class Folder:
             size = self.file(index).stat().st_size
             stored = json.loads(self._record(index).read_bytes())
             written, record = stored["size"], stored["record"]
-        except (FileNotFoundError, ValueError, KeyError, TypeError):
+        except (FileNotFoundError, ValueError, KeyError, TypeError, RecursionError):
             return None
         if size != written:
             raise ValueError(
