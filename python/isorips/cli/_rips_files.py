@@ -162,10 +162,11 @@ def _without_labels(table: NumberTable, form: str | None, header: bool | None) -
             )
         warnings.warn(f"took line {table.lines[0]} for a header; see --no-header", stacklevel=2)
         return replace(table, values=values[1:], lines=table.lines[1:])
-    if len(values) > 4 and values.shape[1] > 1 and _counts(values[:, 0]):
-        warnings.warn(
-            "the first column counts the rows, and is taken for a coordinate; see --columns",
-            stacklevel=2,
+    numbered = len(values) > 4 and values.shape[1] > 1 and _counts(values[:, 0])
+    if numbered and form is None and (table.names or [""])[0].casefold() != "x":
+        raise ValueError(
+            "the layout is ambiguous: the first column counts the rows; name the coordinates with "
+            "--columns, or keep them all with --format point-cloud, or sparse"
         )
     return table
 
