@@ -18,6 +18,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from isorips import _native
+from isorips.text._normalization import centre
 
 Vectors = NDArray[np.float32]
 Keys = NDArray[np.uint64]
@@ -154,5 +155,9 @@ def nearest(
 def unit(vectors: NDArray[Any]) -> Vectors:
     """A single-precision copy with rows of length 1, or 0 where they were 0."""
     lengths = np.sqrt(np.einsum("ij,ij->i", vectors, vectors, dtype=np.float64))
-    scales = (1 / np.where(lengths > 0, lengths, 1)).astype(vectors.dtype)
-    return np.ascontiguousarray(vectors * scales[:, None], np.float32)
+    lengths[lengths == 0] = 1
+    if lengths.min(initial=1) < 1e-30 or lengths.max(initial=1) > 1e30:  # no float32 could scale it
+        wide = np.array(vectors, np.float64, order="C")
+        centre(wide, np.zeros(wide.shape[1]))
+        return wide.astype(np.float32)
+    return np.ascontiguousarray(vectors * (1 / lengths).astype(vectors.dtype)[:, None], np.float32)

@@ -76,7 +76,11 @@ class Corpus:
         np.add.at(self.counts, self.words, 1)
         np.add.at(self.counts, prior, zipf * _PRIOR_TOKENS / max(zipf.sum(), 1))
         used, self.rows[self.rows >= 0] = np.unique(self.rows[self.rows >= 0], return_inverse=True)
-        self.table: Vectors = found.table[used].astype(np.float32, copy=False)
+        table = found.table[used]
+        peak = max(float(table.max(initial=0)), -float(table.min(initial=0)))
+        if peak and not 1e-15 < peak < 1e15:  # cosines ignore scale, and float32 must hold the sums
+            table /= peak
+        self.table: Vectors = table.astype(np.float32, copy=False)
 
     def __len__(self) -> int:
         return len(self.numbers)
