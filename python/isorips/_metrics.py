@@ -27,6 +27,8 @@ _NATIVE = {
     "cityblock": MANHATTAN,
     "l1": MANHATTAN,
 }
+# SciPy's other names for the two metrics whose parameters it estimates from the points.
+_ALIASES = {"se": "seuclidean", "s": "seuclidean", "mahal": "mahalanobis", "mah": "mahalanobis"}
 _SKLEARN_ONLY = ("haversine", "nan_euclidean")
 _BLOCK_WORK = 4_000_000  # coordinates in one call to SciPy, which Ctrl-C cannot interrupt
 
@@ -50,7 +52,7 @@ class OtherMetric:
 
     def __init__(self, points: Floats, metric: Metric) -> None:
         self.points = points
-        self.metric = metric.lower() if isinstance(metric, str) else metric
+        self.metric = _ALIASES.get(metric.lower(), metric.lower()) if isinstance(metric, str) else metric
         bad = np.isinf(points) if self.metric == "nan_euclidean" else ~np.isfinite(points)
         if bad.any():
             row, column = np.argwhere(bad)[0]
