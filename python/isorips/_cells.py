@@ -18,6 +18,10 @@ _CSV_CHARACTERS = 100_000  # within the csv module's limit on a cell
 _FORMULA = re.compile(r"'*(?![-+](\d+([.,]\d*)?|[.,]\d+)([eE][-+]?\d+)?\Z)[-=+@\t\r]", re.ASCII)
 _FIRST_MARKS = frozenset("'-=+@\t\r")
 _DOUBTFUL = re.compile(f"[\t\r\0{CONTINUED}]")
+_CSV_MARKS = re.compile(f'[,;"\t\r\n{CONTINUED}]|^ ')
+_CSV_FEED = re.compile(
+    f"(?<=[\r{CONTINUED}])\n"
+)  # a reader drops either of these from a line's end
 _CELL = re.compile(r'(?:"([^"]*(?:""[^"]*)*)"|(?!")([^\t]*))(\t|\Z)')
 
 
@@ -37,7 +41,14 @@ def from_text(cells: Iterable[str]) -> list[str]:
 
 
 def write_tsv(file: TextIO, rows: Iterable[Sequence[str]]) -> None:
-    """Quotes the cells that hold a tab, a line break or a quotation mark, as spreadsheets do."""
+    """Quotes the cells that hold a tab, a line break or a quotation mark, as spreadsheets do.
+
+    A file named .csv gets CSV. A spreadsheet would part its TSV at the commas within sentences,
+    and run whatever followed one as a formula.
+    """
+    if str(getattr(file, "name", "")).lower().endswith((".csv", ".csv.gz")):
+        file.writelines(",".join(map(_csv_cell, row)) + "\n" for row in rows)
+        return
     for row in rows:
         line = "\t".join(row)
         if _needs_quotes(line, len(row) - 1):
@@ -48,6 +59,12 @@ def write_tsv(file: TextIO, rows: Iterable[Sequence[str]]) -> None:
             if large or any(map(_DOUBTFUL.search, row)):
                 line = line.replace("\n", CONTINUED + "\n")
         file.write(line + "\n" if line else '""\n')
+
+
+def _csv_cell(cell: str) -> str:
+    if not _CSV_MARKS.search(cell):
+        return cell
+    return '"' + _CSV_FEED.sub(CONTINUED + "\n", cell).replace('"', '""') + '"'
 
 
 def _needs_quotes(text: str, tabs: int = 0) -> bool:

@@ -10,10 +10,10 @@ import sys
 import zlib
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext
-from io import BufferedIOBase, TextIOWrapper
+from io import BufferedIOBase, BufferedWriter, FileIO, TextIOWrapper
 from itertools import chain
 from pathlib import Path
-from typing import BinaryIO, TextIO, cast
+from typing import Any, BinaryIO, TextIO, cast
 
 FilePath = str | os.PathLike[str]
 
@@ -69,6 +69,20 @@ def read_lines(path: FilePath, encoding: str = "utf-8") -> Iterator[str]:
     return chain.from_iterable(line_blocks(path, encoding))
 
 
+class _Sink(FileIO):
+    """A file whose errors, such as a full disk, carry the name that its user knows."""
+
+    def __init__(self, path: FilePath, shown: FilePath) -> None:
+        super().__init__(path, "w")
+        self.name = os.fspath(shown)
+
+    def write(self, data: Any, /) -> int:
+        try:
+            return super().write(data)
+        except OSError as error:
+            raise OSError(error.errno, error.strerror, self.name) from None
+
+
 @contextmanager
 def atomic_writer(path: FilePath) -> Iterator[TextIO]:
     """`atomic_binary_writer` for UTF-8 text."""
@@ -80,7 +94,7 @@ def atomic_writer(path: FilePath) -> Iterator[TextIO]:
 def atomic_binary_writer(path: FilePath) -> Iterator[BinaryIO]:
     """A file, gzipped if named .gz, that takes its name only once it is complete."""
     if os.path.exists(path) and not os.path.isfile(path):  # a pipe or device cannot be replaced
-        with open(path, "wb") as stream:
+        with BufferedWriter(_Sink(path, path)) as stream:
             yield stream
         return
     final = Path(path).resolve()
@@ -92,7 +106,7 @@ def atomic_binary_writer(path: FilePath) -> Iterator[BinaryIO]:
             raise OSError(error.errno, error.strerror, os.fspath(path)) from None
         if final.exists():
             shutil.copymode(final, draft)
-        with draft.open("wb") as raw:
+        with BufferedWriter(_Sink(draft, path)) as raw:
             zipped = Path(path).suffix.lower() == ".gz"
             with gzip.GzipFile(final.name, "wb", 6, raw) if zipped else raw as sink:
                 yield cast("BinaryIO", sink)

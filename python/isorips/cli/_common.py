@@ -25,6 +25,18 @@ OUTPUT = click.Path(dir_okay=False, writable=True, readable=False, allow_dash=Tr
 class ReportingGroup(click.Group):
     """Reports bad input and failed files in a line, where Python would print a traceback."""
 
+    def main(self, *args: Any, **kwargs: Any) -> Any:  # type: ignore[override]
+        try:
+            return super().main(*args, **kwargs)
+        except OSError as error:  # from printing --help or --version
+            _reported(error).show()
+            sys.exit(1)
+        finally:
+            try:
+                sys.stdout.flush()
+            except OSError:  # it has been reported, and Python would try again as it exits
+                os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+
     def invoke(self, ctx: click.Context) -> Any:
         try:
             with warnings.catch_warnings():
@@ -33,12 +45,16 @@ class ReportingGroup(click.Group):
         except BrokenPipeError:
             raise  # click ends quietly, as `| head` expects
         except OSError as error:
-            where = f"{error.filename}: " if error.filename else ""
-            raise click.ClickException(f"{where}{error.strerror or error}") from None
+            raise _reported(error) from None
         except (ValueError, MissingExtra) as error:
             raise click.ClickException(str(error)) from None
         except MemoryError:
             raise click.ClickException("out of memory") from None
+
+
+def _reported(error: OSError) -> click.ClickException:
+    where = f"{error.filename}: " if error.filename else ""
+    return click.ClickException(f"{where}{error.strerror or error}")
 
 
 def _show_warning(message: Warning | str, *_: object, **__: object) -> None:

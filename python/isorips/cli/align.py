@@ -86,16 +86,20 @@ def align(**options: Any) -> None:
       isorips align --source-vectors en.vec --target-vectors de.vec \\
           --source-output en.isovec --target-output de.isovec
     """
+    from isorips.text._vector_writers import format_for
+
     outputs = sides(options, "output")
     if "-" in outputs or Path(outputs[0]).resolve() == Path(outputs[1]).resolve():
         raise click.UsageError("--source-output and --target-output each need a file of their own")
     for output in outputs:
+        format_for(output, None)  # a wrong name is refused before any work
         protect_inputs(output, [*sides(options, "vectors"), options["dictionary"]])
         if not Path(output).resolve().parent.is_dir():
             raise click.UsageError(f"the folder of {output} does not exist")
     aligned = _aligned(load_vectors(options), options["method"], options)
-    for vectors, output in zip(aligned, outputs, strict=True):
-        vectors.save(output)
+    # One new file beside one old would pass for an aligned pair.
+    with aligned[0]._saving(outputs[0]):
+        aligned[1].save(outputs[1])
 
 
 @click.command(no_args_is_help=True)

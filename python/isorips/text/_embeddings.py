@@ -5,8 +5,8 @@ from __future__ import annotations
 import operator
 import os
 import warnings
-from collections.abc import Iterable
-from contextlib import suppress
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
 from typing import Any
@@ -15,6 +15,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from isorips._files import FilePath, atomic_binary_writer
+from isorips._inputs import as_reals
 from isorips._running import thread_count
 from isorips.text import _vector_libraries
 from isorips.text._array_files import ArrayFile, Stamp, map_arrays, stamp, write_arrays
@@ -57,7 +58,8 @@ class Embeddings(WordVectors):
         words = list(words)
         if not all(isinstance(word, str) for word in words):
             raise TypeError("every word must be a string")
-        self._adopt(Contents(list(map(str, words)), np.array(vectors, order="C")), normalize)
+        table = np.array(as_reals(vectors), order="C")
+        self._adopt(Contents(list(map(str, words)), table), normalize)
 
     @classmethod
     def load(
@@ -135,9 +137,15 @@ class Embeddings(WordVectors):
         opens at once. By default .vec, .txt, .w2v and .emb are text, .bin is binary, .npz is npz,
         and .isovec or any other name is mapped. A further .gz compresses text and binary.
         """
+        with self._saving(path, format):
+            pass
+
+    @contextmanager
+    def _saving(self, path: FilePath, format: str | None = None) -> Iterator[None]:
+        """Writes at once, but the file takes its name only if the block ends well."""
         format = format_for(path, format)
         if format != "mapped" and self._subwords:
-            warnings.warn(f"{path} gets no subwords: only an .isovec file holds them", stacklevel=2)
+            warnings.warn(f"{path} gets no subwords: only an .isovec file holds them", stacklevel=4)
         with atomic_binary_writer(path) as file:
             if format == "mapped":
                 write_arrays(file, *self._stored())
@@ -145,6 +153,8 @@ class Embeddings(WordVectors):
                 write_npz(file, *self._flat())
             else:
                 write_word2vec(file, *self._flat(), binary=format == "binary")
+            file.flush()
+            yield
 
     @cached_property
     def words(self) -> list[str]:

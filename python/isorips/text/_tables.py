@@ -115,7 +115,7 @@ class TableReader:
                 )
 
     def _csv_rows(self) -> Iterator[Row]:
-        lines = (line + "\n" for line in self._lines)
+        lines = (line.removesuffix(CONTINUED) + "\n" for line in self._lines)
         reader = csv.reader(lines, delimiter=self._delimiter, skipinitialspace=True, strict=True)
         line = self._first
         try:
