@@ -13,6 +13,12 @@ find_package(Python REQUIRED COMPONENTS Interpreter Development.Module)
 find_package(pybind11 CONFIG REQUIRED)
 find_package(Threads REQUIRED)
 
+if(ISORIPS_SANITIZE)
+  add_compile_options(
+    -fsanitize=${ISORIPS_SANITIZE} -fno-sanitize-recover=all -fno-omit-frame-pointer -g1 -O1)
+  add_link_options(-fsanitize=${ISORIPS_SANITIZE})
+endif()
+
 file(GLOB_RECURSE core_sources CONFIGURE_DEPENDS cpp/*.cpp)
 
 # One whole module for each instruction set. Inside a single binary the linker
@@ -28,11 +34,6 @@ function(add_core name)
     -fno-math-errno -ffp-contract=off ${ARGN})
   if(ISORIPS_WERROR)
     target_compile_options(${name} PRIVATE -Werror)
-  endif()
-  if(ISORIPS_SANITIZE)
-    target_compile_options(${name} PRIVATE
-      -fsanitize=${ISORIPS_SANITIZE} -fno-sanitize-recover=all -fno-omit-frame-pointer -g -O1)
-    target_link_options(${name} PRIVATE -fsanitize=${ISORIPS_SANITIZE})
   endif()
   install(TARGETS ${name} DESTINATION isorips)
 endfunction()
