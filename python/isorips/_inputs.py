@@ -20,6 +20,31 @@ def is_sparse(data: object) -> bool:
     return sparse is not None and bool(sparse.issparse(data))
 
 
+def as_array(data: Any) -> NDArray[Any]:
+    """`np.asarray`, which also reads any dense PyTorch tensor, and never drops a mask."""
+    if type(data) is np.ndarray:
+        return data
+    if getattr(data, "_mask", None) is not None and np.ma.is_masked(data):
+        raise ValueError("the array has masked entries; fill or drop them first")
+    torch = sys.modules.get("torch")
+    if torch is not None and isinstance(data, torch.Tensor):
+        data = (data.float() if data.dtype == torch.bfloat16 else data).numpy(force=True)
+    return np.asarray(data)
+
+
+def as_reals(data: Any) -> NDArray[Any]:
+    """An array of floats, integers or booleans. Objects, as from a data frame, become float64."""
+    array = as_array(data)
+    if array.dtype.kind in "fiub":
+        return array
+    if array.dtype.kind != "O":
+        raise ValueError(f"expected real numbers, not values of type {array.dtype}")
+    try:
+        return array.astype(np.float64)
+    except (TypeError, ValueError, OverflowError) as error:
+        raise ValueError(f"expected real numbers: {error}") from None
+
+
 def as_floats(data: Any, memory_limit: int = 0, *, movable: bool = False) -> Floats:
     """A contiguous array: float32 from float16 or float32, and float64 from all else.
 
@@ -27,11 +52,7 @@ def as_floats(data: Any, memory_limit: int = 0, *, movable: bool = False) -> Flo
     """
     if type(data) is np.ndarray and data.dtype in _READY and data.flags.carray:
         return data
-    if getattr(data, "_mask", None) is not None and np.ma.is_masked(data):
-        raise ValueError("the array has masked entries; fill or drop them first")
-    array = np.asarray(data)
-    if array.dtype.kind not in "fiubO":
-        raise ValueError(f"expected real numbers, not values of type {array.dtype}")
+    array = as_reals(data)
     narrow = array.dtype.kind == "f" and array.itemsize <= 4
     dtype = _READY[0] if narrow else _READY[1]
     if array.dtype != dtype or not array.flags.c_contiguous:
@@ -39,10 +60,7 @@ def as_floats(data: Any, memory_limit: int = 0, *, movable: bool = False) -> Flo
     shiftable = movable and array.dtype.kind in "iu" and array.ndim >= 2 and array.size
     if shiftable and max(int(array.max()), -int(array.min())) > 2**53:
         array = (array - array.min(axis=-2, keepdims=True)).view(np.uint64)
-    try:
-        return np.require(array, dtype, ("C", "A"))
-    except (TypeError, ValueError) as error:
-        raise ValueError(f"expected real numbers: {error}") from None
+    return np.require(array, dtype, ("C", "A"))
 
 
 def as_points(data: Any, memory_limit: int = 0, *, movable: bool = False) -> Floats:
@@ -92,7 +110,7 @@ def as_entries(matrix: Any) -> tuple[int, NDArray[np.int32], NDArray[np.int32], 
 
 
 def as_indices(data: Any, dtype: type[np.integer[Any]] = np.int64) -> NDArray[Any]:
-    array = np.asarray(data)
+    array = as_array(data)
     if array.ndim != 1 or (array.size and array.dtype.kind not in "iu"):
         raise ValueError(
             f"indices must be a 1-D array of integers, not {array.dtype} {array.shape}"

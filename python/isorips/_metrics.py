@@ -52,7 +52,9 @@ class OtherMetric:
 
     def __init__(self, points: Floats, metric: Metric) -> None:
         self.points = points
-        self.metric = _ALIASES.get(metric.lower(), metric.lower()) if isinstance(metric, str) else metric
+        self.metric = (
+            _ALIASES.get(metric.lower(), metric.lower()) if isinstance(metric, str) else metric
+        )
         bad = np.isinf(points) if self.metric == "nan_euclidean" else ~np.isfinite(points)
         if bad.any():
             row, column = np.argwhere(bad)[0]

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Literal, NamedTuple
 import numpy as np
 
 from isorips import _native
+from isorips._inputs import as_array, as_indices, as_reals
 from isorips._running import Progress, reporting, thread_count
 
 if TYPE_CHECKING:
@@ -45,12 +46,12 @@ class Diagrams:
     __slots__ = ("offsets", "points")
 
     def __init__(self, points: ArrayLike, offsets: ArrayLike) -> None:
-        array = np.asarray(points)
+        array = as_array(points)
         self.points = _points(array, 4 if array.shape[1:] == (4,) else 2, "points")
-        bounds = np.asarray(offsets)
+        bounds = as_array(offsets)
         if bounds.ndim != 1 or bounds.size == 0 or bounds.dtype.kind not in "iu":
             raise ValueError("offsets must be a list of integers, one more than there are diagrams")
-        self.offsets: NDArray[np.int64] = np.ascontiguousarray(bounds, dtype=np.int64)
+        self.offsets: NDArray[np.int64] = as_indices(bounds)
 
     def __len__(self) -> int:
         return len(self.offsets) - 1
@@ -213,14 +214,12 @@ def _both(
 
 def _points(diagram: ArrayLike, columns: int, name: str) -> NDArray[np.float64]:
     try:
-        array = np.asarray(diagram)
-        if array.dtype.kind not in "fiubO":
-            raise TypeError(f"its type is {array.dtype}")
+        array = as_reals(diagram)
         points = np.ascontiguousarray(array, dtype=np.float64)
     except (TypeError, ValueError) as error:
         raise ValueError(f"{name} must be one array of real numbers: {error}") from None
     if points.shape[1:] == (columns,):
-        return points
+        return points if points.flags.aligned else points.copy()
     if points.size == 0:
         return np.empty((0, columns))
     raise ValueError(f"{name} has shape {array.shape}; expected {_COLUMNS[columns]}")

@@ -7,6 +7,8 @@ import warnings
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from isorips._inputs import as_reals
+
 
 def correlation_to_distance(C: ArrayLike, check_input: bool = True) -> NDArray[np.float64]:
     """`sqrt(2 * (1 - C))`: the distances between unit vectors whose correlations are `C`.
@@ -15,7 +17,7 @@ def correlation_to_distance(C: ArrayLike, check_input: bool = True) -> NDArray[n
     square and symmetric, or that is over 0.05 out of range, is a `ValueError`; a smaller excess,
     or a diagonal other than 1, gives a `RuntimeWarning`.
     """
-    correlations = np.asarray(C, np.float64)
+    correlations = as_reals(C).astype(np.float64, copy=False)
     if check_input:
         _check(correlations)
     distances: NDArray[np.float64] = np.sqrt(2 - 2 * correlations.clip(-1, 1))

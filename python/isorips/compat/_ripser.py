@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from isorips import _native, _settings
-from isorips._inputs import Floats, as_entries, as_floats, as_matrix, as_points, is_sparse
+from isorips._inputs import Floats, as_entries, as_floats, as_matrix, as_points, as_reals, is_sparse
 from isorips._metrics import Metric, OtherMetric, is_movable, native_code
 from isorips._persistence import farthest_points
 from isorips._running import thread_count
@@ -175,7 +175,7 @@ def _sample(
     )
     distances: Floats | Deferred
     if code == PRECOMPUTED:
-        distances = np.asarray(X)[kept]
+        distances = as_reals(X)[kept]
     elif code is None:
         distances = OtherMetric(data, metric).between(data[kept], data)
         distances[np.arange(len(kept)), kept] = 0

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from isorips import _native
+from isorips._inputs import as_array
 from isorips.distances import _options, _points
 
 if TYPE_CHECKING:
@@ -34,7 +35,7 @@ def bottleneck(dgm1: ArrayLike, dgm2: ArrayLike, matching: bool = False) -> Resu
 
 
 def _compare(dgm1: ArrayLike, dgm2: ArrayLike, order: float, ground: float, pairs: bool) -> Result:
-    first, second = np.asarray(dgm1), np.asarray(dgm2)
+    first, second = as_array(dgm1), as_array(dgm2)
     widths = {array.shape[1] for array in (first, second) if array.ndim == 2 and array.size}
     if order < inf and (len(widths) > 1 or max(widths, default=2) > 4):
         raise ValueError(

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from isorips._inputs import as_array
 from isorips._results import Persistence
 from isorips.distances import Matching, _points, match_diagrams
 from isorips.plots._common import axes
@@ -75,7 +76,7 @@ def layers(
 
 
 def _bars(diagram: ArrayLike, name: str) -> Bars:
-    array = np.asarray(diagram)
+    array = as_array(diagram)
     bars = _points(array[:, :2] if array.ndim == 2 else array, 2, name)
     if np.isnan(bars).any():
         raise ValueError(f"{name} has NaN in row {np.isnan(bars).any(axis=1).argmax()}")
@@ -192,7 +193,7 @@ def matching(
     shown = layers([_bars(a, "the first diagram"), _bars(b, "the second diagram")], None, labels)
     if matched is None:
         matched = match_diagrams(shown[0].bars, shown[1].bars)
-    rows = np.asarray(matched.pairs if isinstance(matched, Matching) else matched)
+    rows = as_array(matched.pairs if isinstance(matched, Matching) else matched)
     pairs = rows[:, :2].astype(np.int64) if rows.size else np.empty((0, 2), np.int64)
     if (pairs < -1).any() or (pairs >= [len(layer.bars) for layer in shown]).any():
         raise ValueError("the matching names rows that these diagrams do not have")

@@ -11,6 +11,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from isorips._files import FilePath, atomic_writer, read_lines
+from isorips._inputs import as_reals
 from isorips.text._statistics import Moments
 
 _FORMAT = {"format": "isorips combination", "version": 1}
@@ -59,7 +60,7 @@ class Combination:
         if names is None:
             names = (name for name in distances if name != "combined")
         names = [names] if isinstance(names, str) else list(dict.fromkeys(names))
-        columns, scores = _columns(distances, names), np.asarray(gold, np.float64)
+        columns, scores = _columns(distances, names), as_reals(gold).astype(np.float64)
         if not columns or scores.shape != columns[0].shape:
             raise ValueError("give at least one distance, and one gold score for each pair")
         moments = Moments(len(names) + 1)
@@ -127,7 +128,7 @@ def _columns(
 ) -> list[NDArray[np.float64]]:
     if missing := [name for name in names if name not in distances]:
         raise ValueError(f"the combination needs the distances {missing}")
-    columns = [np.asarray(distances[name], np.float64) for name in names]
+    columns = [as_reals(distances[name]).astype(np.float64, copy=False) for name in names]
     if any(column.ndim != 1 or column.shape != columns[0].shape for column in columns):
         raise ValueError("the distances to combine must each hold one number a pair")
     return columns

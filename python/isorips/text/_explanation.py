@@ -112,7 +112,7 @@ def explain(
         methods,
         stopwords=stops,
         combination=combination,
-        columns={name: [value] for name, value in (columns or {}).items()},
+        columns={name: [value] for name, value in ({} if columns is None else columns).items()},
         metric=metric,
         sequence_edges=sequence_edges,
         raw_positions=raw_positions,

@@ -11,6 +11,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 import isorips
+from isorips._inputs import as_reals
 from isorips._running import Progress, reporting, thread_count
 from isorips.text._combination import Combination
 from isorips.text._encoder import Encoder
@@ -120,7 +121,7 @@ def score_pairs(
         A dict of one float a pair for each method, NaN where a side has no known word. It
         also has `source_coverage`, `target_coverage`, `empty` and `too_long`.
     """
-    own = _own_columns(columns or {})
+    own = {} if columns is None else _own_columns(columns)
     names = needed_methods(methods, combination, own)
     bases = list(dict.fromkeys(name.removeprefix(INVERSE) for name in names))
     stopwords = stopword_pair(stopwords)
@@ -206,7 +207,7 @@ def _own_columns(columns: Mapping[str, ArrayLike]) -> dict[str, Floats]:
         if is_method(name) or name == "combined":
             raise ValueError(f"a column cannot be named {name!r}, as a score is")
         try:
-            own[name] = np.array(columns[name], np.float64)
+            own[name] = as_reals(columns[name]).astype(np.float64)
         except (TypeError, ValueError) as error:
             raise ValueError(f"the column {name!r} must hold numbers: {error}") from None
         if own[name].ndim != 1 or np.isinf(own[name]).any():

@@ -12,6 +12,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from isorips._inputs import as_array, as_reals
 from isorips.text._stopwords import Stopwords, stopword_set
 
 Table = NDArray[np.floating[Any]]
@@ -100,7 +101,9 @@ class SentenceReader:
         clouds: list[NDArray[Any]] = []
         sizes = np.zeros(len(batch), np.int64)
         for i, sentence in enumerate(batch):
-            cloud = np.asarray(() if sentence is None else sentence)
+            cloud = as_array(() if sentence is None else sentence)
+            if cloud.dtype.kind == "O" and cloud.ndim == 2:
+                cloud = as_reals(cloud)
             if cloud.size == 0:
                 continue
             if cloud.dtype.kind in "US":
