@@ -13,6 +13,8 @@ constexpr double kStartsWork = 1 << 17;
 constexpr double kMaxStarts = 128;
 // A descent ends after about this many operations, which only hundreds of points reach.
 constexpr double kDescentWork = 1ull << 31;
+// Nor does it outlast so many times n^3, which only rounding that cycles would reach.
+constexpr double kDescentSweeps = 512;
 // A gain below this share of the matrices' squared size is rounding, and could cycle.
 constexpr double kRounding = 1e-12;
 
@@ -129,7 +131,7 @@ bool Reorderer::improve(Points& points, Pacer& pacer) {
         const double dgd = kZoomed ? gd[u] - gd[v] : 2, dgw = gw[u] - gw[v];
         const double change = sum_of(
             n, [&](size_t k) { return w[k] * (dgd * gw[k] - 2 * (r[u * n + k] - r[v * n + k])); });
-        if (change + dgw * dgw >= -tolerance_) continue;
+        if (!(change + dgw * dgw < -tolerance_)) continue;
         again = true;
         if constexpr (kZoomed) {
           for (size_t i = 0; i < n; ++i) {
@@ -163,7 +165,7 @@ double Reorderer::descend(Pacer& pacer) {
   const size_t n = large_.order.size(), m = small_.order.size();
   large_.arrange();
   small_.arrange();
-  work_left_ = kDescentWork;
+  work_left_ = std::min(kDescentWork, kDescentSweeps * n * n * n);
   for (bool first = true;; first = false) {
     enlarge(pacer);
     residual_ = large_.matrix;
