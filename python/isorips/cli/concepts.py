@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import sys
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from contextlib import ExitStack
 from dataclasses import fields, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -126,6 +127,7 @@ def rewrite(
     sink = sys.stdout.buffer if output == "-" else output
     progress = sys.stderr.isatty() and not (output == "-" and sys.stdout.isatty())
     _load(file).rewrite_file(corpus, language, sink, n_jobs=jobs, progress=progress, **options)
+    sys.stdout.flush()  # so that a failure is this command's
 
 
 @concepts.command(no_args_is_help=True)
@@ -306,11 +308,13 @@ def _prepare(folder: str, built: Concepts) -> None:
 
 
 def _save(folder: str, built: Concepts, spaces: Mapping[str, Embeddings]) -> None:
-    for language, embeddings in spaces.items():
-        path = Path(folder, f"{language}.vec")
-        embeddings.save(path)
-        click.echo(f"{path}: {len(embeddings):,} words", err=True)
-    built.save(Path(folder, _CONCEPTS))
+    paths = {Path(folder, f"{language}.vec"): vectors for language, vectors in spaces.items()}
+    with ExitStack() as stack:  # all or none, since one file of vectors bars the folder
+        for path, vectors in paths.items():
+            stack.enter_context(vectors._saving(path))
+        built.save(Path(folder, _CONCEPTS))
+    for path, vectors in paths.items():
+        click.echo(f"{path}: {len(vectors):,} words", err=True)
 
 
 def _vectors(folder: str, languages: Iterable[str]) -> dict[str, Embeddings]:
