@@ -45,6 +45,11 @@ def as_reals(data: Any) -> NDArray[Any]:
         raise ValueError(f"expected real numbers: {error}") from None
 
 
+def as_rows(table: Any) -> Any:
+    """The rows of a data frame, which itself would yield its columns' names."""
+    return table.itertuples(index=False) if hasattr(table, "itertuples") else table
+
+
 def as_floats(data: Any, memory_limit: int = 0, *, movable: bool = False) -> Floats:
     """A contiguous array: float32 from float16 or float32, and float64 from all else.
 

@@ -156,7 +156,7 @@ class Concepts:
         if not isinstance(text, str):
             raise TypeError(f"text must be a string, not {type(text).__name__}")
         rewriter = self._rewriter(language, tag, share)
-        return str(rewriter.rewrite([text], check_share(share), seed % 2**64), "utf-8").split()
+        return str(rewriter.rewrite([str(text)], check_share(share), seed % 2**64), "utf-8").split()
 
     def rewrite_file(
         self,

@@ -12,6 +12,7 @@ from statistics import mode
 import numpy as np
 
 from isorips._files import FilePath, read_lines
+from isorips._inputs import as_rows
 from isorips.text._embeddings import Embeddings
 from isorips.text._neighbours import unit
 from isorips.text._pair_files import _MISSING
@@ -51,7 +52,7 @@ def relatedness(
 
     second = first if second is None else second
     check_one_space(first, second)
-    rows = read_word_similarity(pairs) if isinstance(pairs, str | os.PathLike) else list(pairs)
+    rows = read_word_similarity(pairs) if isinstance(pairs, str | os.PathLike) else list(as_rows(pairs))
     left, right = first._rows(str(r[0]) for r in rows), second._rows(str(r[1]) for r in rows)
     scores, known = np.array([float(score) for _, _, score in rows]), (left >= 0) & (right >= 0)
     if not np.isfinite(scores).all():

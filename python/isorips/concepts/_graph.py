@@ -9,9 +9,9 @@ from __future__ import annotations
 import random
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from unicodedata import category, normalize
+from unicodedata import category
 
-from isorips.text._tokens import Rewriter
+from isorips.text._tokens import Rewriter, composed
 from isorips.text._vocabulary import fold
 
 Node = tuple[str, str]  # a language and a key
@@ -31,7 +31,7 @@ def language_code(language: str) -> str:
 
 def spelling(entry: str) -> str:
     """An entry as it is shown and stored: in lower case, with single spaces."""
-    return " ".join(normalize("NFC", entry.lower()).split())
+    return " ".join(composed(entry.lower()).split())
 
 
 def keys_of(entries: Iterable[str]) -> list[str]:

@@ -11,6 +11,7 @@ from functools import cache
 from itertools import dropwhile
 
 from isorips._files import FilePath, read_lines
+from isorips._inputs import as_rows
 
 Pair = tuple[str, str]
 Dictionary = FilePath | Iterable[Sequence[str]] | Mapping[str, str | Iterable[str]]
@@ -48,10 +49,8 @@ def read_dictionary(
 def _checked(given: Iterable[Sequence[str]] | Mapping[str, str | Iterable[str]]) -> list[Pair]:
     if isinstance(given, Mapping):
         given = [(a, b) for a, bs in given.items() for b in ([bs] if isinstance(bs, str) else bs)]
-    elif hasattr(given, "itertuples"):
-        given = given.itertuples(index=False)
     pairs = []
-    for i, pair in enumerate(given):
+    for i, pair in enumerate(as_rows(given)):
         if isinstance(pair, str) or len(pair) != 2 or not all(isinstance(w, str) for w in pair):
             raise TypeError(f"entry {i} of the dictionary must be two strings, not {pair!r}")
         pairs.append((pair[0], pair[1]))

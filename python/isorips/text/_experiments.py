@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 import isorips
+from isorips._inputs import as_rows
 from isorips._running import thread_count
 from isorips.text._dictionaries import Dictionary
 from isorips.text._embeddings import Embeddings
@@ -75,7 +76,7 @@ def without_repeats(pairs: Iterable[tuple[str, str]]) -> list[tuple[str, str]]:
     """The pairs of which neither side has been kept before."""
     kept: dict[str, str] = {}
     taken: set[str] = set()
-    for source, target in pairs:
+    for source, target in as_rows(pairs):
         if source not in kept and target not in taken:
             kept[source] = target
             taken.add(target)
