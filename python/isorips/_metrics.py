@@ -29,6 +29,17 @@ _NATIVE = {
 }
 # SciPy's other names for the two metrics whose parameters it estimates from the points.
 _ALIASES = {"se": "seuclidean", "s": "seuclidean", "mahal": "mahalanobis", "mah": "mahalanobis"}
+# SciPy defines these on booleans, and gives other numbers no meaning. As in scikit-learn, they
+# are true unless 0.
+_BOOLEAN = (
+    "dice",
+    "jaccard",
+    "rogerstanimoto",
+    "russellrao",
+    "sokalmichener",
+    "sokalsneath",
+    "yule",
+)
 _SKLEARN_ONLY = ("haversine", "nan_euclidean")
 _BLOCK_WORK = 4_000_000  # coordinates in one call to SciPy, which Ctrl-C cannot interrupt
 
@@ -80,7 +91,8 @@ class OtherMetric:
             from scipy.spatial.distance import cdist
 
             metric: Any = self.metric
-            distances = cdist(a, b, metric, **self.parameters)
+            sides: Any = (a != 0, b != 0) if metric in _BOOLEAN else (a, b)
+            distances = cdist(sides[0], sides[1], metric, **self.parameters)
         distances = np.asarray(distances, self.points.dtype)
         if not callable(self.metric):  # rounding must not part equal points
             rows, columns = np.nonzero((distances != 0) & (np.abs(distances) < 1e-6))
