@@ -86,6 +86,8 @@ class Transformer:
         if getattr(table, "padding_idx", None) is not None:  # RoBERTa counts from past its padding
             places -= self._padding + 1
         self._window = min(places, tokenizer.model_max_length) - (len(sample) - len(own))
+        if self._window < 1:
+            raise ValueError("its stated length leaves no room for a word")
 
     def split(self, texts: list[str]) -> list[Any]:
         """Each text's pieces, with their `ids` and their `offsets` in characters."""
