@@ -52,7 +52,11 @@ def relatedness(
 
     second = first if second is None else second
     check_one_space(first, second)
-    rows = read_word_similarity(pairs) if isinstance(pairs, str | os.PathLike) else list(as_rows(pairs))
+    rows = (
+        read_word_similarity(pairs)
+        if isinstance(pairs, str | os.PathLike)
+        else list(as_rows(pairs))
+    )
     left, right = first._rows(str(r[0]) for r in rows), second._rows(str(r[1]) for r in rows)
     scores, known = np.array([float(score) for _, _, score in rows]), (left >= 0) & (right >= 0)
     if not np.isfinite(scores).all():
