@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
 # Runs the extension modules' tests and the fuzzer under the address and undefined-behaviour
-# sanitizers, then under the thread sanitizer. Needs Linux, GCC, and an environment with the `test`
-# extra. Arguments go to pytest.
+# sanitizers, then the core's under the thread sanitizer.
+# Needs Linux, GCC, and an environment with the `test` extra. Arguments go to pytest.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 compiler=${CXX:-g++}
@@ -20,14 +20,14 @@ run() {
   # The thread sanitizer needs a predictable address space.
   PYTHONPATH="build/$runtime/site" setarch -R env LD_PRELOAD="$preload" \
     "$python" -m pytest -q --capture=sys tests/rips tests/distances tests/compat/test_ripser.py \
-    tests/cli/test_barcode.py tests/text/test_{embeddings,saved_vectors,tokens,word_matching}.py \
-    tests/fuzz "$@"
+    tests/cli/test_barcode.py "$@"
 }
 
 export OPENBLAS_NUM_THREADS=1
 # The interpreter keeps its own memory at exit, and a huge allocation must be a MemoryError.
 export ASAN_OPTIONS=detect_leaks=0:allocator_may_return_null=1
-export TSAN_OPTIONS=halt_on_error=1:allocator_may_return_null=1
-run address,undefined asan "$@"
+export TSAN_OPTIONS=halt_on_error=1
+run address,undefined asan tests/fuzz tests/concepts/test_rewriting.py \
+  tests/text/test_{embeddings,neighbours,saved_vectors,scoring,tokens,word_matching}.py "$@"
 # The thread sanitizer does not support threads in a forked child.
 run thread tsan --deselect tests/rips/test_manners.py::test_calls_after_a_fork "$@"
