@@ -154,7 +154,7 @@ def test_a_killed_worker_changes_nothing(run, client, command):
             summary = write(self, file, *arguments, **options)
             file.flush()
             try:
-                os.link(file.name, flag)
+                os.link(os.readlink(f"/proc/self/fd/{file.fileno()}"), flag)
             except FileExistsError:
                 return summary
             os.kill(os.getpid(), signal.SIGKILL)

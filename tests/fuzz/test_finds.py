@@ -13,9 +13,18 @@ from isorips import _metrics, _native
 from isorips.cli._rips_files import read_input
 from isorips.concepts import Concepts
 from isorips.distributed._folder import store_plan, stored_plan
-from isorips.text import Combination, Embeddings, _arithmetic, _numbers, read_dictionary, retrieve
+from isorips.text import (
+    Combination,
+    Embeddings,
+    _arithmetic,
+    _numbers,
+    read_dictionary,
+    retrieve,
+    score_pairs,
+)
 from isorips.text._array_files import map_arrays, write_arrays
 from isorips.text._neighbours import unit
+from isorips.text._pair_files import PairFile
 
 POINTS = np.random.default_rng(0).normal(size=(9, 3))
 
@@ -88,6 +97,25 @@ def test_a_manifest_that_leaves_out_rows(tmp_path, parts):
     store_plan(tmp_path, job, {"parts": parts})
     with pytest.raises(ValueError, match="parts are damaged"):
         stored_plan(tmp_path, job)
+
+
+def test_parquet_text_that_is_not_utf8(tmp_path):
+    arrow, parquet = pytest.importorskip("pyarrow"), pytest.importorskip("pyarrow.parquet")
+    broken = arrow.array([b"a\xff"]).view(arrow.string())
+    parquet.write_table(arrow.table({"source": broken, "target": ["b"]}), tmp_path / "pairs")
+    with pytest.raises(ValueError, match="pairs: not a whole Parquet file"):
+        list(PairFile([tmp_path / "pairs"]))
+
+
+def test_a_lone_surrogate_in_a_concept_is_saved(tmp_path):
+    concepts = Concepts.from_lexicons({("en", "de"): [("a\ud800", "b")]})
+    concepts.save(tmp_path / "saved")
+    assert list(Concepts.load(tmp_path / "saved")) == list(concepts)
+
+
+def test_distances_whose_squares_overflow():
+    with pytest.raises(ValueError, match="cost"):
+        score_pairs([POINTS * 1e200], [POINTS * 1e200], methods="osdm")
 
 
 def test_a_column_that_counts_the_rows_is_asked_about():

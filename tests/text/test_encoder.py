@@ -182,6 +182,11 @@ def test_no_pickle_is_opened_and_no_code_is_run(folder, tmp_path, monkeypatch):
         Encoder(copy, layer=1)
 
 
+def shorten(path):
+    file = path / "tokenizer_config.json"
+    file.write_text(json.dumps(json.loads(file.read_text()) | {"model_max_length": 2}))
+
+
 @pytest.mark.parametrize(
     ("damage", "layer", "message"),
     [
@@ -189,6 +194,7 @@ def test_no_pickle_is_opened_and_no_code_is_run(folder, tmp_path, monkeypatch):
         (lambda path: configure(path, num_hidden_layers=4), 4, "weights lack encoder.layer.3"),
         (lambda path: (path / "model.safetensors").write_bytes(b"cut"), 1, "header"),
         (lambda path: (path / "tokenizer.json").unlink(), 1, "tokenizer"),
+        (shorten, 1, "no room for a word"),
     ],
 )
 def test_a_damaged_model_is_refused(folder, tmp_path, damage, layer, message):

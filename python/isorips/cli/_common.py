@@ -25,7 +25,7 @@ OUTPUT = click.Path(dir_okay=False, writable=True, readable=False, allow_dash=Tr
 class ReportingGroup(click.Group):
     """Reports bad input and failed files in a line, where Python would print a traceback."""
 
-    def main(self, *args: Any, **kwargs: Any) -> Any:  # type: ignore[override]
+    def main(self, *args: Any, **kwargs: Any) -> Any:
         try:
             return super().main(*args, **kwargs)
         except OSError as error:  # from printing --help or --version

@@ -203,6 +203,7 @@ class Concepts:
                 for language, word in concept.members:
                     words.setdefault(language, []).append(word)
                 line = json.dumps({"id": concept.id, "words": words}, ensure_ascii=False)
+                line = line.encode(errors="backslashreplace").decode()  # a lone surrogate
                 file.write(f",\n{line}" if i else f"\n{line}")
             file.write("\n]}\n")
 

@@ -73,10 +73,11 @@ def _frobenius(difference: Floats) -> Floats:
 
 def column_order(a: Floats, b: Floats, threads: int) -> NDArray[np.int32]:
     """The column of `b` for each of `a` that fits best; rows serve, as both are symmetric."""
-    costs = a @ b
-    costs *= -2
-    costs += np.einsum("kij,kij->ki", a, a)[:, :, None]
-    costs += np.einsum("kij,kij->ki", b, b)[:, None, :]
+    with np.errstate(over="ignore", invalid="ignore"):  # the core refuses what overflows
+        costs = a @ b
+        costs *= -2
+        costs += np.einsum("kij,kij->ki", a, a)[:, :, None]
+        costs += np.einsum("kij,kij->ki", b, b)[:, None, :]
     return _native.core.assignment_costs(costs, threads)
 
 

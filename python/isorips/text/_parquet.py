@@ -70,6 +70,9 @@ class ParquetTable(TableReader):
             for group in groups:
                 for block in file.iter_batches(_ROWS, [group], columns, use_threads=False):
                     if wanted := block[max(self.first - row, 0) : self.stop - row]:
+                        wanted.validate(
+                            full=True
+                        )  # reading alone does not check that text is UTF-8
                         yield max(self.first, row), wanted
                     if (row := row + len(block)) >= self.stop:
                         return
