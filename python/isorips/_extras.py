@@ -6,7 +6,7 @@ from importlib import import_module
 from typing import Any
 
 
-class MissingExtra(ImportError):
+class MissingExtra(ModuleNotFoundError):
     """A feature needs a package that is not installed."""
 
 
@@ -18,5 +18,6 @@ def require(module: str, extra: str) -> Any:
         if not f"{module}.".startswith(f"{error.name}."):
             raise  # it is installed, but something that it needs is not
         raise MissingExtra(
-            f"{module} is not installed; it comes with the extra isorips[{extra}]", name=module
+            f"{error.name} is not installed; it comes with the extra isorips[{extra}]",
+            name=error.name,
         ) from None

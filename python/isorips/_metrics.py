@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from isorips import _native
+from isorips._extras import require
 from isorips._inputs import Floats
 from isorips._settings import PRECOMPUTED
 
@@ -82,11 +83,8 @@ class OtherMetric:
 
     def between(self, a: Floats, b: Floats) -> Floats:
         if self.metric in _SKLEARN_ONLY:
-            try:
-                from sklearn.metrics import pairwise_distances
-            except ImportError as error:
-                raise ImportError(f"the metric {self.metric!r} needs isorips[sklearn]") from error
-            distances = pairwise_distances(a, b, metric=self.metric)
+            metrics = require("sklearn.metrics", "sklearn")
+            distances = metrics.pairwise_distances(a, b, metric=self.metric)
         else:
             from scipy.spatial.distance import cdist
 

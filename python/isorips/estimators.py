@@ -11,14 +11,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from isorips._batch import persistence_batch
+from isorips._extras import require
 from isorips._metrics import Metric
 from isorips._results import PersistenceBatch
 from isorips._settings import whole_number
 
-try:
-    from sklearn.base import BaseEstimator, TransformerMixin
-except ImportError as error:
-    raise ImportError("isorips.estimators needs: pip install 'isorips[sklearn]'") from error
+require("sklearn", "sklearn")
+
+from sklearn.base import BaseEstimator, TransformerMixin  # noqa: E402
 
 __all__ = ["VietorisRips"]
 

@@ -13,6 +13,7 @@ from typing import Any, BinaryIO
 import click
 import numpy as np
 
+from isorips._extras import require
 from isorips._files import atomic_writer
 from isorips._inputs import Floats
 from isorips._persistence import persistence
@@ -149,10 +150,7 @@ def _check(file: str, output: str, options: dict[str, Any]) -> None:
             raise click.UsageError("--plot needs a name that ends in .png, .pdf or .svg")
         if Path(plot).resolve() == Path(output).resolve():
             raise click.UsageError("--plot needs a file of its own")
-        try:
-            import matplotlib  # noqa: F401
-        except ImportError:
-            raise click.ClickException("--plot needs: pip install 'isorips[plot]'") from None
+        require("matplotlib", "plot")
 
 
 def _compute(file: str, options: dict[str, Any]) -> tuple[str, list[Floats]]:

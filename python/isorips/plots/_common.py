@@ -4,16 +4,14 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Any
 
+from isorips._extras import require
+
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
 
 def pyplot() -> Any:
-    try:
-        import matplotlib.pyplot as plt
-    except ImportError as error:
-        raise ImportError("pictures need Matplotlib: pip install 'isorips[plot]'") from error
-    return plt
+    return require("matplotlib.pyplot", "plot")
 
 
 def axes(ax: Axes | None, size: tuple[float, float] = (5, 5), **options: Any) -> Axes:
