@@ -13,8 +13,8 @@ from isorips.text import Coverage, Encoder, explain, score_pairs
 from isorips.text._methods import PAIR_METHODS
 from isorips.text._transformer import Transformer, _windows, transformer
 
-torch = pytest.importorskip("torch")
-transformers = pytest.importorskip("transformers")
+torch = pytest.importorskip("torch", reason="needs the extra isorips[test-all]")
+transformers = pytest.importorskip("transformers", reason="needs the extra isorips[test-all]")
 
 PIECES = ["[CLS]", "[PAD]", "[SEP]", "[UNK]", "[MASK]", ",", "北", "京", *string.ascii_lowercase]
 PIECES += [f"##{letter}" for letter in string.ascii_lowercase]

@@ -198,7 +198,7 @@ def test_real_bpemb(data_dir, tmp_path):
 
 
 def test_spacy_keys_that_share_a_row_stay_aliases(tmp_path, monkeypatch):
-    vocab = pytest.importorskip("spacy.vocab").Vocab()
+    vocab = pytest.importorskip("spacy.vocab", reason="needs the extra isorips[test-all]").Vocab()
     vectors = np.random.default_rng(2).normal(size=(3, 4)).astype(np.float32)
     for word, vector in zip(["cat", "\n", "dog"], vectors, strict=True):
         vocab.set_vector(word, vector)
