@@ -8,7 +8,6 @@ from __future__ import annotations
 
 import queue
 from collections.abc import Callable, Iterator
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from functools import cache
 from threading import Lock
@@ -18,6 +17,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from isorips import _native
+from isorips.text._blocks import map_blocks
 from isorips.text._normalization import centre
 
 Vectors = NDArray[np.float32]
@@ -90,26 +90,6 @@ class _SerialBlas:
 serial_blas = _SerialBlas()
 
 
-def for_blocks(
-    count: int,
-    size: int,
-    threads: int,
-    work: Callable[[slice], object],
-    advance: Callable[[int], object] | None = None,
-) -> None:
-    """Calls `work` on each block of a range, and `advance` with its size on the calling thread."""
-    blocks = [slice(start, min(start + size, count)) for start in range(0, count, size)]
-    pool = ThreadPoolExecutor(threads)
-    with serial_blas():
-        try:
-            results = (pool.map if min(threads, len(blocks)) > 1 else map)(work, blocks)
-            for block, _ in zip(blocks, results, strict=True):
-                if advance:
-                    advance(block.stop - block.start)
-        finally:
-            pool.shutdown(cancel_futures=True)
-
-
 def nearest(
     a: Rows,
     b: Vectors,
@@ -143,7 +123,8 @@ def nearest(
             _native.core.offer_tile(tile, rows.start, start, of_a[rows], of_b[columns])
         idle.put((of_b, space))
 
-    for_blocks(len(a), _ROWS, threads, search, advance)
+    with serial_blas():
+        map_blocks(search, len(a), _ROWS, threads, advance)
     parts = [idle.get()[0] for _ in range(idle.qsize())] or [np.zeros(shape, np.uint64)]
     merged = parts.pop()
     while parts:

@@ -3,29 +3,21 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
-from typing import TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
 from isorips._running import thread_count
 from isorips.text import _arithmetic
+from isorips.text._blocks import Result, map_blocks
 from isorips.text._sentences import Table
-
-Result = TypeVar("Result")
 
 _BLOCK = 1 << 20  # numbers in a block; it is fixed, so that sums do not depend on the threads
 
 
 def by_blocks(work: Callable[[slice], Result], table: Table, threads: int) -> list[Result]:
     """The results of a function for each block of a table's rows, in order."""
-    step = max(_BLOCK // table.shape[1], 1)
-    blocks = [slice(start, start + step) for start in range(0, len(table), step)]
-    if threads == 1 or len(blocks) < 2:
-        return list(map(work, blocks))
-    with ThreadPoolExecutor(threads) as pool:
-        return list(pool.map(work, blocks))
+    return map_blocks(work, len(table), max(_BLOCK // table.shape[1], 1), threads)
 
 
 def survey(vectors: Table, threads: int) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
