@@ -6,10 +6,10 @@ import codecs
 import os
 import sys
 import warnings
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from io import TextIOWrapper
-from typing import Any, TextIO
+from typing import Any, TextIO, TypeVar
 
 import click
 
@@ -20,6 +20,9 @@ from isorips._files import atomic_writer
 
 INPUT = click.Path(exists=True, dir_okay=False, allow_dash=True)
 OUTPUT = click.Path(dir_okay=False, writable=True, readable=False, allow_dash=True)
+Command = TypeVar("Command", bound=Callable[..., Any])
+
+jobs_option = click.option("-j", "--jobs", type=int, help="Threads.  [default: all cores]")
 
 
 class ReportingGroup(click.Group):
@@ -61,13 +64,17 @@ def _show_warning(message: Warning | str, *_: object, **__: object) -> None:
     click.echo(f"Warning: {message}", err=True)
 
 
-def check_encoding(_: click.Context, __: click.Parameter, name: str) -> str:
-    """The callback of an `--encoding` option."""
+def _check_encoding(_: click.Context, __: click.Parameter, name: str) -> str:
     try:
         "a".encode(name)
     except LookupError:
         raise click.BadParameter(f"{name!r} is not a text encoding") from None
     return codecs.lookup(name).name
+
+
+def encoding_option(of: str, name: str = "--encoding") -> Callable[[Command], Command]:
+    text = f"The encoding of {of}.  [default: utf-8]"
+    return click.option(name, default="utf-8", metavar="NAME", callback=_check_encoding, help=text)
 
 
 def protect_inputs(output: str | None, inputs: Iterable[str | None]) -> None:

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from isorips.cli._common import INPUT, check_encoding
+from isorips.cli._common import INPUT, encoding_option, jobs_option
 from isorips.cli._vectors import (
     Command,
     load_stopwords,
@@ -63,13 +63,7 @@ scoring_options = stacked(
     click.option("--target", metavar="COLUMN", help="The column of target sentences."),
     list_option("--columns", help="Columns of your own scores, such as model_score."),
     click.option("--no-header", is_flag=True, help="There is no header; columns are 1, 2, ..."),
-    click.option(
-        "--encoding",
-        default="utf-8",
-        metavar="NAME",
-        callback=check_encoding,
-        help="Of the sentences.  [default: utf-8]",
-    ),
+    encoding_option("the sentences"),
     stopword_options,
     list_option(
         "-m",
@@ -86,7 +80,7 @@ scoring_options = stacked(
     ),
     click.option("--raw-positions", is_flag=True, help="Do not divide positions by the length."),
     click.option("--skip-long", is_flag=True, help="Give nan to sentences of over 1,000 words."),
-    click.option("-j", "--jobs", type=int, help="Threads.  [default: all cores]"),
+    jobs_option,
 )
 
 

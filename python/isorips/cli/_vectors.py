@@ -3,16 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Any
 
 import click
 
-from isorips.cli._common import check_encoding
+from isorips.cli._common import Command, encoding_option
 
 if TYPE_CHECKING:
     from isorips.text import Embeddings
-
-Command = TypeVar("Command", bound=Callable[..., Any])
 
 
 class _Vectors(click.Path):
@@ -44,12 +42,7 @@ vector_options = stacked(
     ),
     click.option("--target-vectors", type=VECTORS, help="The same, for the target language."),
     click.option("--vector-limit", type=click.IntRange(1), help="Read only so many a file."),
-    click.option(
-        "--vector-encoding",
-        default="utf-8",
-        callback=check_encoding,
-        help="The encoding of the vectors' words.",
-    ),
+    encoding_option("the vectors' words", "--vector-encoding"),
     click.option("--normalize/--no-normalize", default=True, help="Scale and centre the vectors."),
 )
 stopword_options = stacked(

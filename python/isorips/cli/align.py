@@ -8,7 +8,15 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from isorips.cli._common import INPUT, OUTPUT, as_text, open_output, protect_inputs, write_tsv
+from isorips.cli._common import (
+    INPUT,
+    OUTPUT,
+    as_text,
+    jobs_option,
+    open_output,
+    protect_inputs,
+    write_tsv,
+)
 from isorips.cli._vectors import load_vectors, sides, stacked, vector_options
 
 if TYPE_CHECKING:
@@ -18,7 +26,6 @@ _METHODS = ["auto", "unsupervised", "identical", "procrustes", "rcsls"]
 _VECTOR_FILE = click.Path(dir_okay=False, writable=True, readable=False)
 
 _dictionary_option = click.option("--dictionary", type=INPUT, help="Word pairs to align from.")
-jobs_option = click.option("-j", "--jobs", type=int, help="Threads.  [default: all cores]")
 alignment_options = stacked(
     click.option(
         "--align",

@@ -20,7 +20,7 @@ from isorips._persistence import persistence
 from isorips._running import thread_count
 from isorips._settings import check_filtration
 from isorips.cli._cluster import ANY_PATH, cluster_arguments, cluster_options, local_paths
-from isorips.cli._common import OUTPUT, check_encoding, open_output, protect_inputs
+from isorips.cli._common import OUTPUT, encoding_option, jobs_option, open_output, protect_inputs
 from isorips.cli._rips_files import read_input
 
 _TEXT_FORMATS = ("point-cloud", "distance", "lower-distance", "upper-distance", "sparse")
@@ -59,9 +59,7 @@ _WRITERS = {"text": _text, "csv": _csv, "json": _json}
 @click.option("--columns", metavar="LIST", help="Read only these: names, or numbers from 1.")
 @click.option("--header/--no-header", default=None, help="Whether a row names the columns.")
 @click.option("--decimal", type=click.Choice([".", ","]), metavar="MARK", help="'.' or ','.")
-@click.option(
-    "--encoding", default="utf-8", metavar="NAME", callback=check_encoding, help="[default: utf-8]"
-)
+@encoding_option("a text file")
 @click.option("-o", "--output", type=ANY_PATH, default="-", help="[default: standard output]")
 @click.option(
     "--output-format",
@@ -69,7 +67,7 @@ _WRITERS = {"text": _text, "csv": _csv, "json": _json}
     help="The last three with --scheduler.  [default: by -o's name, or text]",
 )
 @click.option("--plot", type=OUTPUT, help="Save the diagram and barcode as PNG, PDF or SVG.")
-@click.option("-j", "--jobs", type=int, help="Threads.  [default: all cores]")
+@jobs_option
 @cluster_options
 @click.option("--by", metavar="COLUMN", help="With --scheduler: names the cloud of each point.")
 @click.pass_context

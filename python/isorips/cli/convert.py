@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import click
 
-from isorips.cli._common import INPUT, check_encoding, protect_inputs
+from isorips.cli._common import INPUT, encoding_option, protect_inputs
 from isorips.cli._vectors import VECTORS
 
 
@@ -23,7 +23,7 @@ from isorips.cli._vectors import VECTORS
     help="Scale and centre the vectors.  [default: only for the mapped format]",
 )
 @click.option("--limit", type=click.IntRange(1), help="Keep only so many rows from the top.")
-@click.option("--encoding", default="utf-8", callback=check_encoding, help="The encoding of IN.")
+@encoding_option("IN")
 @click.option(
     "--errors",
     type=click.Choice(["strict", "replace", "ignore"]),

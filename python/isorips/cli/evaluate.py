@@ -7,10 +7,10 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from isorips.cli._common import INPUT, check_encoding
+from isorips.cli._common import INPUT, encoding_option, jobs_option
 from isorips.cli._scoring import list_option, table_arguments
 from isorips.cli._vectors import load_stopwords, load_vectors, stopword_options, vector_options
-from isorips.cli.align import alignment_options, in_one_space, jobs_option, metric_option
+from isorips.cli.align import alignment_options, in_one_space, metric_option
 from isorips.cli.evaluate_quality import quality
 
 if TYPE_CHECKING:
@@ -90,7 +90,7 @@ def words(test: str, **options: Any) -> None:
 @click.option("--source", metavar="COLUMN", help="The column of source sentences.")
 @click.option("--target", metavar="COLUMN", help="The column of target sentences.")
 @click.option("--no-header", is_flag=True, help="There is no header; columns are 1, 2, ...")
-@click.option("--encoding", default="utf-8", callback=check_encoding, help="Of the sentences.")
+@encoding_option("the sentences")
 @stopword_options
 @click.option("--queries", type=_COUNT, default=2000, show_default=True)
 @click.option("--candidates", type=_COUNT, default=20_000, show_default=True)

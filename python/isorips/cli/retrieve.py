@@ -12,7 +12,8 @@ from isorips.cli._common import (
     INPUT,
     OUTPUT,
     as_text,
-    check_encoding,
+    encoding_option,
+    jobs_option,
     open_output,
     protect_inputs,
     write_tsv,
@@ -25,7 +26,7 @@ from isorips.cli._vectors import (
     stopword_options,
     vector_options,
 )
-from isorips.cli.align import alignment_options, in_one_space, jobs_option
+from isorips.cli.align import alignment_options, in_one_space
 
 
 @click.command(no_args_is_help=True)
@@ -37,7 +38,7 @@ from isorips.cli.align import alignment_options, in_one_space, jobs_option
     "--source", metavar="COLUMN", help="QUERIES is a table; its column, by name or number."
 )
 @click.option("--target", metavar="COLUMN", help="The same, for CANDIDATES.")
-@click.option("--encoding", default="utf-8", callback=check_encoding, help="Of the sentences.")
+@encoding_option("the sentences")
 @stopword_options
 @click.option("-k", type=click.IntRange(1), help="Candidates for each query.  [default: 1]")
 @click.option("--method", type=click.Choice(["matching", "paper"], case_sensitive=False))
