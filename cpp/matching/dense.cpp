@@ -67,7 +67,7 @@ double DenseSolver::relax(const double* costs, double base, int i, const Side& t
     simd::store(distance + j, offer);
     lowest = simd::min(lowest, offer);
   }
-  return least(lowest);
+  return simd::least(lowest);
 }
 
 // A point at this distance: a free one if there is any, since that ends the search.

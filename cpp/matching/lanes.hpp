@@ -14,17 +14,7 @@ inline constexpr double kInfinity = std::numeric_limits<double>::infinity();
 
 constexpr size_t round_up(size_t count, size_t step) { return (count + step - 1) / step * step; }
 
-inline double least(Doubles pack) {
-  double result = pack[0];
-  for (size_t lane = 1; lane < kLanes; ++lane) result = simd::min(result, pack[lane]);
-  return result;
-}
-
-inline double greatest(Doubles pack) {
-  double result = pack[0];
-  for (size_t lane = 1; lane < kLanes; ++lane) result = simd::max(result, pack[lane]);
-  return result;
-}
+inline double greatest(Doubles pack) { return -simd::least(-pack); }
 
 inline Doubles gather(const double* values, const int* places) {
   Doubles pack{};

@@ -79,13 +79,13 @@ class Offers {
       first = simd::min(first, value);
       values[k / kLanes] = value;
     }
-    const double best = least(first);
+    const double best = simd::least(first);
     uint32_t equal = 0;
     for (size_t k = 0; k < kListed; k += kLanes)
       equal |= simd::bits(values[k / kLanes] == best) << k;
     const int k = std::countr_zero(equal);
     const bool tied = (equal & (equal - 1)) != 0;
-    const double next = least(first == best ? second : simd::min(first, second));
+    const double next = simd::least(first == best ? second : simd::min(first, second));
     return {offers.point[k], offers.cost[k], best, tied ? std::min(best, next) : next};
   }
 

@@ -18,7 +18,7 @@ inline size_t lowest_in_block(const double* values) {
   Doubles lowest = simd::load(values);
   for (size_t k = kLanes; k < kBlock; k += kLanes)
     lowest = simd::min(lowest, simd::load(values + k));
-  const double value = least(lowest);
+  const double value = simd::least(lowest);
   uint32_t equal = 0;
   for (size_t k = 0; k < kBlock; k += kLanes) {
     equal |= simd::bits(simd::load(values + k) == value) << k;
