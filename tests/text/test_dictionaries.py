@@ -28,6 +28,7 @@ def lines(template, pairs=PAIRS):
         "id,en,de,note\n" + lines('{i},"{}","{}",a noun'),
         ",source_word,target_word\n" + lines("{i}, {}, {}"),
         ",0,1\n" + lines("{i},{},{}"),
+        "Hindi\tChinese\n" + lines("{}\t{}"),
         "en|de\n" + lines("{} | {}"),
         "en_US\tde-DE\n" + lines("{}\t{}"),
     ],

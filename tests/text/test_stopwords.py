@@ -4,7 +4,8 @@ import numpy as np
 import pytest
 import stopwordsiso
 
-from isorips.text import Embeddings, _stopwords, score_pairs
+from isorips.text import Embeddings, score_pairs
+from isorips.text._languages import CODES
 
 TABLE = Embeddings(["the", "der", "cat", "Katze"], np.eye(4))
 SENTENCE = "The cat der Katze"
@@ -21,7 +22,7 @@ def test_each_side_has_its_language():
 
 
 def test_every_list_has_a_name():
-    assert set(_stopwords._CODES.values()) == stopwordsiso.langs()
+    assert set(CODES.values()) >= stopwordsiso.langs()
 
 
 def test_a_file_of_that_name_wins_but_a_folder_does_not(tmp_path, monkeypatch):

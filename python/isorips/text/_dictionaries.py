@@ -12,6 +12,7 @@ from itertools import dropwhile
 
 from isorips._files import FilePath, read_lines
 from isorips._inputs import as_rows
+from isorips.text._languages import CODES
 
 Pair = tuple[str, str]
 Dictionary = FilePath | Iterable[Sequence[str]] | Mapping[str, str | Iterable[str]]
@@ -108,9 +109,8 @@ def _cells(line: str, separator: str) -> list[str]:
 @cache
 def _languages() -> dict[str, str]:
     """The code of each language, by its code and its names."""
-    found = {name: value.partition("_")[0] for name, value in locale.locale_alias.items()}
-    names = {n: code for n, code in found.items() if n.isalpha() and len(n) > 3 and code.islower()}
-    return names | {code: code for code in found.values() if code.isalpha() and code.islower()}
+    codes = {value.partition("_")[0] for value in locale.locale_alias.values()}
+    return CODES | {code: code for code in codes if code.isalpha() and code.islower()}
 
 
 def _role(name: str) -> str | None:

@@ -7,20 +7,10 @@ import re
 from collections.abc import Iterable, Sequence
 
 from isorips._files import FilePath, read_lines
+from isorips.text._languages import CODES
 
 Stopwords = Iterable[str] | FilePath | None
 
-# The lists of stopwords-iso go by ISO 639-1 code alone.
-_NAMES = """
-af afrikaans ar arabic bg bulgarian bn bengali br breton ca catalan cs czech da danish de german
-el greek en english eo esperanto es spanish et estonian eu basque fa persian fa farsi fi finnish
-fr french ga irish gl galician gu gujarati ha hausa he hebrew hi hindi hr croatian hu hungarian
-hy armenian id indonesian it italian ja japanese ko korean ku kurdish la latin lt lithuanian
-lv latvian mr marathi ms malay nl dutch no norwegian no nb pl polish pt portuguese ro romanian
-ru russian sk slovak sl slovenian sl slovene so somali st sotho sv swedish sw swahili th thai
-tl tagalog tr turkish uk ukrainian ur urdu vi vietnamese yo yoruba zh chinese zu zulu
-"""
-_CODES = {name: code for code, name in re.findall(r"(\w+) (\w+)", _NAMES)}
 _WITH_REGION = re.compile(r"([a-z]{2})[-_](?:[a-z]{2}|hans|hant)")
 
 
@@ -35,7 +25,8 @@ def stopword_set(stopwords: Stopwords) -> frozenset[str]:
 
     name = stopwords.strip().lower()
     name = regional[1] if (regional := _WITH_REGION.fullmatch(name)) else name
-    code = _CODES.get(name) or name
+    code = CODES.get(name) or name
+    code = "no" if code == "nb" else code  # stopwords-iso has one list for Norwegian
     if not stopwordsiso.has_lang(code):
         raise ValueError(
             "stop words must be a list of words, a file or a language, and "
