@@ -16,7 +16,8 @@ from isorips.cli._common import (
     INPUT,
     OUTPUT,
     as_text,
-    check_encoding,
+    encoding_option,
+    jobs_option,
     open_output,
     protect_inputs,
     write_tsv,
@@ -46,11 +47,8 @@ def _switch(name: str, text: str) -> Callable[[Command], Command]:
     return click.option(f"--{name}/--no-{name}", default=None, help=text)
 
 
-_encoding = click.option(
-    "--encoding", default="utf-8", callback=check_encoding, help="Of the text; UTF-8 by default."
-)
+_encoding = encoding_option("the text")
 _seed = click.option("--seed", type=int, default=0, help="Fixes the random choices; 0 by default.")
-_jobs = click.option("-j", "--jobs", type=click.IntRange(1), help="Threads; all cores by default.")
 _folder = click.option(
     "-o", "--output", type=click.Path(file_okay=False), required=True, help="The folder to write."
 )
@@ -118,7 +116,7 @@ def lookup(file: str, language: str, words: Sequence[str]) -> None:
 @click.option("-o", "--output", type=OUTPUT, default="-", help="Standard output by default.")
 @click.option("--tag/--no-tag", default=True, help="Write other words as en:word; on by default.")
 @click.option("--share", type=click.FloatRange(0, 1), default=1.0, help="The part to replace.")
-@stacked(_seed, _encoding, _jobs)
+@stacked(_seed, _encoding, jobs_option)
 def rewrite(
     file: str, language: str, corpus: Sequence[str], output: str, jobs: int | None, **options: Any
 ) -> None:
@@ -152,7 +150,7 @@ def rewrite(
 @_switch("tag", "Keep apart what languages spell alike.")
 @_expanding
 @click.option("--save-tokens", type=OUTPUT, help="A file for the vectors before expansion.")
-@_jobs
+@jobs_option
 def train(output: str, ready: str | None, paper: bool, monolingual: bool, **options: Any) -> None:
     """Goes from dictionaries and corpora to a folder with concepts.json and LANG.vec."""
     from isorips import concepts as library
@@ -193,7 +191,7 @@ def train(output: str, ready: str | None, paper: bool, monolingual: bool, **opti
 @_folder
 @_corpus_option("The text before rewriting, for the words' counts.")
 @_expanding
-@stacked(_encoding, _jobs)
+@stacked(_encoding, jobs_option)
 def expand(
     file: str, vectors: str, output: str, corpus: Any, jobs: int | None, **options: Any
 ) -> None:
@@ -217,7 +215,7 @@ def expand(
 @click.option("--monolingual", type=_FOLDER, help="The folder of `train --monolingual`.")
 @_pairs_option("-d", "--dictionary", text="With --monolingual: the pairs that RCSLS fits.")
 @click.option("-o", "--output", type=OUTPUT, default="-", help="Standard output by default.")
-@stacked(_encoding, _jobs)
+@stacked(_encoding, jobs_option)
 def evaluate(folders: Sequence[str], monolingual: str | None, output: str, **options: Any) -> None:
     """Measures word translation and relatedness, on the words that all the folders have."""
     from isorips.concepts._comparison import compare
