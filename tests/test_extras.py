@@ -10,7 +10,7 @@ import pytest
 from click.testing import CliRunner
 
 import isorips
-from isorips import compat, distributed, plots, text
+from isorips import compat, concepts, distributed, plots, text
 from isorips._extras import require
 from isorips.cli import main
 
@@ -52,6 +52,10 @@ def vectors():
     return [text.Embeddings.load(EXAMPLE / f"{code}.npz") for code in ("en", "de")]
 
 
+def one_concept():
+    return concepts.Concepts.from_lexicons({("en", "de"): [("dog", "Hund")]})
+
+
 def approximate_search():
     table = vectors()[0]
     sentences = list(map(" ".join, np.random.default_rng(0).choice(table.words, (12_000, 4))))
@@ -68,6 +72,8 @@ def approximate_search():
         ("spacy", lambda: text.Embeddings.load("pipeline")),
         ("bpemb", lambda: text.Embeddings.load(EXAMPLE / "en.npz", sentencepiece="pieces.model")),
         ("encoder", lambda: text.Encoder("pipeline")),
+        ("gensim", lambda: concepts.train(one_concept(), {"en": "points.csv"})),
+        ("gensim", lambda: concepts.train_monolingual(one_concept(), {"en": "points.csv"})),
         ("faiss", approximate_search),
         ("dask", lambda: distributed.score_files(EXAMPLE / "pairs.tsv", "out", *vectors())),
         ("dask", lambda: distributed.persistence_files("points.csv", "out", by="1")),
