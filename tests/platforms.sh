@@ -55,6 +55,7 @@ oldest)
   shift 2
   sed -nE '/^\[project.scripts/q; p' pyproject.toml |
     grep -oE '"[a-z0-9-]+(\[[a-z,]+\])?>=[0-9.]+' | sed -E 's/"//; s/\[.*\]//; s/>=/==/' >"$work/lowest.txt"
+  echo 'pyparsing<3.3' >>"$work/lowest.txt" # later ones warn of each call from Matplotlib 3.7
   rm -rf "$work/source" "$work/dist"
   git clone --quiet . "$work/source"
   install build
