@@ -75,9 +75,9 @@ newest)
   shift 2
   install "git+file://$repository@$(git rev-parse HEAD)"
   main_jobs '*' "$python"
-  # Some packages have no wheel for a new Python; their tests then skip.
+  # Some have no wheel for a new Python, and their tests skip. DREiMac would hold NumPy back.
   for package in pytest scikit-learn matplotlib pyarrow 'dask[dataframe,distributed]' 'gensim>=4' \
-    sentencepiece faiss-cpu pot ripser persim gudhi dreimac; do
+    sentencepiece faiss-cpu pot ripser persim gudhi; do
     install --only-binary :all: "$package" 2>/dev/null || echo "no wheel: $package"
   done
   "$python" -m pytest -q "$@"
