@@ -9,9 +9,8 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from isorips.cli._common import INPUT, encoding_option, jobs_option
+from isorips.cli._common import INPUT, Command, encoding_option, jobs_option
 from isorips.cli._vectors import (
-    Command,
     load_stopwords,
     load_vectors,
     sides,

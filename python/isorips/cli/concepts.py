@@ -15,6 +15,7 @@ import click
 from isorips.cli._common import (
     INPUT,
     OUTPUT,
+    Command,
     as_text,
     encoding_option,
     jobs_option,
@@ -22,7 +23,7 @@ from isorips.cli._common import (
     protect_inputs,
     write_tsv,
 )
-from isorips.cli._vectors import Command, stacked
+from isorips.cli._vectors import stacked
 
 if TYPE_CHECKING:
     from isorips.concepts import Concepts
