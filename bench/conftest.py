@@ -58,10 +58,10 @@ def _overview(terminalreporter, results):
                 f"{sizes[0]:,} and {sizes[1]:,} {case.unit}",
                 ", ".join(_duration(own.seconds) for own in ours),
                 f"{ours[1].seconds / ours[0].seconds:.1f}x",
-                ", ".join(f"{own.megabytes:.0f}" for own in ours),
+                ", ".join(f"{max(own.megabytes, 0):.0f}" for own in ours),
                 "; ".join(dict.fromkeys(names)) if pairs else "none",
                 ", ".join(f"{peer.seconds / own.seconds:.3g}x" for own, peer in pairs),
-                ", ".join(f"{peer.megabytes:.0f}" for _, peer in pairs),
+                ", ".join(f"{max(peer.megabytes, 0):.0f}" for _, peer in pairs),
             ]
         )
     for row in table:

@@ -1,7 +1,8 @@
-"""How a call runs: its number of threads and its progress bar."""
+"""How a call runs: its number of threads, its progress bar, and the garbage collector."""
 
 from __future__ import annotations
 
+import gc
 import operator
 import os
 from collections.abc import Callable, Iterator
@@ -26,6 +27,18 @@ def thread_count(n_jobs: int | None) -> int:
     if cap.isdecimal() and int(cap) > 0:
         cores = min(cores, int(cap))
     return max(cores + 1 + jobs, 1)
+
+
+@contextmanager
+def without_collection() -> Iterator[None]:
+    """For building many containers with no cycles, which collections would only read again."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
 
 
 def reporting(progress: Progress, unit: str) -> AbstractContextManager[ProgressCallback | None]:

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import gc
-
 import click
 
 from isorips.cli._common import ReportingGroup
@@ -22,10 +20,6 @@ __all__ = ["main"]
 @click.version_option(package_name="isorips")
 def main() -> None:
     """Persistent homology, and sentence comparison by the shape of word vectors."""
-    # Commands build large tables with no cycles, which frequent collections would only re-read.
-    usual = gc.get_threshold()
-    gc.set_threshold(200_000)
-    click.get_current_context().call_on_close(lambda: gc.set_threshold(*usual))
 
 
 main.add_command(align)

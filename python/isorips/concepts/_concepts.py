@@ -23,7 +23,7 @@ from isorips._files import (
     atomic_binary_writer,
     atomic_writer,
 )
-from isorips._running import Progress, reporting, thread_count
+from isorips._running import Progress, reporting, thread_count, without_collection
 from isorips.concepts._corpora import (
     Census,
     Corpora,
@@ -79,6 +79,7 @@ class Concepts:
                     raise ValueError(f"the {language} word {word!r} is in two concepts")
 
     @classmethod
+    @without_collection()
     def from_lexicons(
         cls,
         lexicons: Lexicons,
@@ -208,6 +209,7 @@ class Concepts:
             file.write("\n]}\n")
 
     @classmethod
+    @without_collection()
     def load(cls, path: FilePath) -> Concepts:
         """Reads what `save` wrote. A damaged file is a `ValueError`."""
         try:

@@ -12,6 +12,7 @@ from itertools import dropwhile
 
 from isorips._files import FilePath, read_lines
 from isorips._inputs import as_rows
+from isorips._running import without_collection
 from isorips.text._languages import CODES
 
 Pair = tuple[str, str]
@@ -27,6 +28,7 @@ _SOURCE = {"source", "src", "word", "term", "headword", "original", "from", "l1"
 _TARGET = {"target", "tgt", "trg", "translation", "to", "l2"}
 
 
+@without_collection()
 def read_dictionary(
     dictionary: Dictionary, *, languages: Sequence[str] | None = None, encoding: str = "utf-8"
 ) -> list[Pair]:
@@ -52,9 +54,10 @@ def _checked(given: Iterable[Sequence[str]] | Mapping[str, str | Iterable[str]])
         given = [(a, b) for a, bs in given.items() for b in ([bs] if isinstance(bs, str) else bs)]
     pairs = []
     for i, pair in enumerate(as_rows(given)):
-        if isinstance(pair, str) or len(pair) != 2 or not all(isinstance(w, str) for w in pair):
+        a, b = (None, None) if isinstance(pair, str) or len(pair) != 2 else pair
+        if not (isinstance(a, str) and isinstance(b, str)):
             raise TypeError(f"entry {i} of the dictionary must be two strings, not {pair!r}")
-        pairs.append((pair[0], pair[1]))
+        pairs.append((a, b))
     return pairs
 
 

@@ -268,10 +268,11 @@ class Embeddings(WordVectors):
     def _has_pieces(self) -> bool:
         return self._subwords is not None and isinstance(self._subwords.splitter, Pieces)
 
-    def _mapped(self, matrix: Table) -> Embeddings:
+    def _mapped(self, matrix: Table, threads: int = 1) -> Embeddings:
         """The same words, with each vector multiplied by a matrix and scaled to unit length."""
         subwords = self._subwords.then(matrix) if self._subwords else None
-        return self._assemble(mapped(self.vectors, matrix), self._vocabulary, subwords, True)
+        vectors = mapped(self.vectors, matrix, threads)
+        return self._assemble(vectors, self._vocabulary, subwords, True)
 
     def _rows(self, words: Iterable[str]) -> NDArray[np.int64]:
         """The row of each whole word, as written or else without case; -1 if it has none."""

@@ -7,7 +7,6 @@ from collections.abc import Callable
 import numpy as np
 from numpy.typing import NDArray
 
-from isorips._running import thread_count
 from isorips.text import _arithmetic
 from isorips.text._blocks import Result, map_blocks
 from isorips.text._sentences import Table
@@ -36,8 +35,10 @@ def centre(vectors: Table, mean: NDArray[np.float64], threads: int = 1) -> NDArr
     return filled.view(np.bool_)
 
 
-def mapped(vectors: Table, matrix: Table) -> Table:
+def mapped(vectors: Table, matrix: Table, threads: int = 1) -> Table:
     """Each row multiplied by a matrix and scaled to unit length."""
-    product: Table = vectors @ matrix.astype(vectors.dtype)
-    centre(product, np.zeros(product.shape[1]), thread_count(None))
+    matrix = matrix.astype(vectors.dtype)
+    product: Table = np.empty((len(vectors), matrix.shape[1]), vectors.dtype)
+    by_blocks(lambda rows: np.matmul(vectors[rows], matrix, out=product[rows]), vectors, threads)
+    centre(product, np.zeros(product.shape[1]), threads)
     return product

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from itertools import count
+from itertools import compress, count
 
 import numpy as np
 
@@ -101,7 +101,12 @@ def _aligned(
 def _fitted(
     source: Embeddings, target: Embeddings, method: str, known: Pairs, threads: int
 ) -> Alignment:
-    x, y = unit(source.vectors[known[0]]), unit(target.vectors[known[1]])
+    x, y = (
+        side.vectors[rows].astype(np.float32, copy=False)
+        if side._normalized
+        else unit(side.vectors[rows])
+        for side, rows in zip((source, target), known, strict=True)
+    )
     if len(x) < min(*source.vectors.shape, *target.vectors.shape) / 2:
         raise AlignmentError(
             f"{len(x)} pairs cannot fix a map in {x.shape[1]} dimensions; "
@@ -115,7 +120,7 @@ def _fitted(
             for side in (source, target)
         )
         matrix = rcsls(x, y, all_x, all_y, threads)
-    return _aligned(source._mapped(matrix), target, "dictionary", len(x), None)
+    return _aligned(source._mapped(matrix, threads), target, "dictionary", len(x), None)
 
 
 def _learnt(
@@ -146,15 +151,16 @@ def _learnt(
     trusted = seeds["dictionary"] if best.start == "dictionary" else None
     first, second = extend(x, y, best.matches, rounds, trusted, threads)
     pairs = len(seeds[best.start][0]) if best.start in seeds else 0
-    return _aligned(source._mapped(first), target._mapped(second), best.start, pairs, best.lead)
+    source, target = source._mapped(first, threads), target._mapped(second, threads)
+    return _aligned(source, target, best.start, pairs, best.lead)
 
 
 def _known_rows(dictionary: Dictionary, source: Embeddings, target: Embeddings) -> Pairs:
     """The rows of the dictionary's pairs whose words both have a vector."""
-    left, right = zip(*oriented(dictionary, source, target), strict=True)
-    rows, columns = source._rows(left), target._rows(right)
-    usable = (rows >= 0) & (columns >= 0)
-    return rows[usable], columns[usable]
+    pairs = oriented(dictionary, source, target)
+    rows = source._rows([word for word, _ in pairs])
+    columns = target._rows([word for _, word in compress(pairs, (rows >= 0).tolist())])
+    return rows[rows >= 0][columns >= 0], columns[columns >= 0]
 
 
 def _identical(source: dict[str, int], target: dict[str, int], required: bool) -> dict[str, Pairs]:
