@@ -55,6 +55,10 @@ def each(function, items):
     return [function(item) for item in items]
 
 
+def save_best(arguments, search, result):
+    np.save(result, text.retrieve(*arguments, search=search).indices[:, 0])
+
+
 class Workshop:
     """Inputs that follow from a seed, and a folder for their files."""
 

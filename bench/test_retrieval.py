@@ -6,8 +6,8 @@ from functools import partial
 import numpy as np
 import pytest
 
-from features import Workshop
-from isorips.text import Embeddings, align, retrieve
+from features import Workshop, save_best
+from isorips.text import Embeddings, align
 from isorips.text.evaluation import word_translation
 from trials import trial
 
@@ -23,11 +23,6 @@ def test_alignment(benchmark, data_dir, language, method, contender):
     assert word_translation(test, *aligned).precision[1] > 0.6
 
 
-def search(arguments, search, result):
-    found = retrieve(*arguments, search=search)
-    np.save(result, found.indices[:, 0])
-
-
 @pytest.mark.skipif(sys.platform != "linux", reason="reads peak memory from /proc")
 @pytest.mark.parametrize("contender", ["isorips", "isorips with Faiss"])
 def test_a_million_candidates(benchmark, data_dir, tmp_path, contender):
@@ -40,7 +35,7 @@ def test_a_million_candidates(benchmark, data_dir, tmp_path, contender):
     draws = shop.rng.integers(len(thirds), size=(980_000, 3)).tolist()
     candidates += [f"{thirds[a][0]} {thirds[b][1]} {thirds[c][2]}" for a, b, c in draws]
     job = partial(
-        search, search="faiss" if "Faiss" in contender else "exact", result=tmp_path / "r"
+        save_best, search="faiss" if "Faiss" in contender else "exact", result=tmp_path / "r"
     )
     benchmark.group = "20,000 queries among a million candidates"
     found = benchmark.pedantic(trial, (job, (queries, candidates, *shop.aligned), 1800))

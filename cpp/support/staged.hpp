@@ -1,6 +1,6 @@
 // Loops whose stores go to addresses that depend on loads.
 //
-// On a processor that does not speculate past stores, as in most virtual machines, every load waits
+// On a processor that does not speculate past stores, as some hypervisors enforce, every load waits
 // until the addresses of all earlier stores are known. Such a loop then takes a whole chain of
 // latencies for each item. These forms do the loads for many items before any of their stores.
 #pragma once
