@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import csv
 import math
 import os
 from collections.abc import Iterable, Sequence
@@ -13,6 +12,7 @@ import numpy as np
 
 from isorips._files import FilePath, read_lines
 from isorips._inputs import as_rows
+from isorips.text._dictionaries import split_cells
 from isorips.text._embeddings import Embeddings
 from isorips.text._neighbours import unit
 from isorips.text._pair_files import _MISSING
@@ -109,11 +109,7 @@ def read_word_similarity(path: FilePath, *, encoding: str = "utf-8") -> list[Rat
 def _cells(line: str, separator: str) -> list[str]:
     if separator == " ":
         return line.split()
-    try:
-        cells = next(csv.reader([line], delimiter=separator, skipinitialspace=True, strict=True))
-    except csv.Error:
-        cells = line.split(separator)
-    cells = [cell.strip() for cell in cells]
+    cells = split_cells(line, separator)
     while cells and not cells[-1]:
         cells.pop()
     return cells

@@ -71,7 +71,7 @@ def _read_file(path: FilePath, languages: Sequence[str] | None, encoding: str) -
     separator = max(shares, key=lambda s: min(shares[s], 0.9))
     if shares[separator] < 0.5:
         separator = " "
-    rows = [(n, _cells(line, separator)) for n, line in lines]
+    rows = [(n, split_cells(line, separator)) for n, line in lines]
     rows = [(n, cells) for n, cells in rows if any(cells)]
     header = next((i for i, row in enumerate(rows[:_TITLE_LINES]) if _opens(rows, i)), None)
     if header is not None and (separator != " " or not _could_be_words(rows[header][1])):
@@ -96,7 +96,7 @@ def _read_file(path: FilePath, languages: Sequence[str] | None, encoding: str) -
     return pairs
 
 
-def _cells(line: str, separator: str) -> list[str]:
+def split_cells(line: str, separator: str) -> list[str]:
     if separator == " ":
         return re.split("[ \t]+", line.strip(" \t"))
     cells = line.split(separator)

@@ -49,6 +49,12 @@ class Neighbours(NamedTuple):
         return np.asarray(values.sum(axis=1, where=found) / counts, np.float32)
 
 
+def best_first(values: Vectors, indices: NDArray[np.int32], k: int) -> Neighbours:
+    """The `k` best of each row. Ties keep their order."""
+    order = np.argsort(-values, axis=1, kind="stable")[:, :k]
+    return Neighbours(np.take_along_axis(values, order, 1), np.take_along_axis(indices, order, 1))
+
+
 @cache
 def _blas() -> Any:
     from threadpoolctl import ThreadpoolController

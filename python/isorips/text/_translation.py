@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from isorips._running import thread_count
 from isorips.text._dictionaries import Dictionary, Pair, read_dictionary
 from isorips.text._embeddings import Embeddings
-from isorips.text._neighbours import NEIGHBOURHOOD, Vectors, nearest, unit
+from isorips.text._neighbours import NEIGHBOURHOOD, Vectors, best_first, nearest, unit
 from isorips.text._sentences import Table
 from isorips.text._vocabulary import fold
 
@@ -30,6 +30,11 @@ def distinct_rows(embeddings: Embeddings, limit: int | None = None) -> dict[str,
             if len(found) == limit:
                 return found
     return found
+
+
+def frequent_vectors(embeddings: Embeddings, limit: int) -> Vectors:
+    """The first `limit` of the `distinct_rows`, at unit length."""
+    return unit(embeddings.vectors[list(distinct_rows(embeddings, limit).values())])
 
 
 def oriented(dictionary: Dictionary, source: Embeddings, target: Embeddings) -> list[Pair]:
@@ -103,7 +108,7 @@ def translate(
     if metric == "cosine":
         found = nearest(table, queries, 0, k, threads)[1].indices
     else:
-        frequent = unit(source.vectors[list(distinct_rows(source, _HUB_WORDS).values())])
+        frequent = frequent_vectors(source, _HUB_WORDS)
         found = _by_csls(table, queries, frequent, k, threads)
     best = iter(candidates[found].tolist())
     return [[target.words[i] for i in next(best)] if row >= 0 else [] for row in rows]
@@ -133,4 +138,4 @@ def _by_csls(
     seen, places = np.unique(near.indices, return_inverse=True)
     hubness = nearest(table.take(seen), frequent, NEIGHBOURHOOD, 0, threads)[0].hubness()
     scores = 2 * near.values - hubness[places.reshape(near.indices.shape)]
-    return np.take_along_axis(near.indices, np.argsort(-scores, axis=1, kind="stable")[:, :k], 1)
+    return best_first(scores, near.indices, k).indices

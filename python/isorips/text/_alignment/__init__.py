@@ -14,7 +14,7 @@ from isorips.text._alignment.search import AlignmentError, Search
 from isorips.text._dictionaries import Dictionary
 from isorips.text._embeddings import Embeddings
 from isorips.text._neighbours import serial_blas, unit
-from isorips.text._translation import distinct_rows, oriented
+from isorips.text._translation import distinct_rows, frequent_vectors, oriented
 
 __all__ = ["METHODS", "Alignment", "AlignmentError", "align"]
 
@@ -115,10 +115,7 @@ def _fitted(
     if method == "procrustes":
         matrix = orthogonal(x.T @ y)
     else:
-        all_x, all_y = (
-            unit(side.vectors[list(distinct_rows(side, _RCSLS_WORDS).values())])
-            for side in (source, target)
-        )
+        all_x, all_y = (frequent_vectors(side, _RCSLS_WORDS) for side in (source, target))
         matrix = rcsls(x, y, all_x, all_y, threads)
     return _aligned(source._mapped(matrix, threads), target, "dictionary", len(x), None)
 

@@ -14,7 +14,7 @@ import numpy as np
 
 from isorips.text._alignment.maps import Indices, orthogonal, pooled, reweighted
 from isorips.text._alignment.starts import principal_axes
-from isorips.text._neighbours import NEIGHBOURHOOD, Neighbours, Vectors, nearest, unit
+from isorips.text._neighbours import NEIGHBOURHOOD, Neighbours, Vectors, best_first, nearest, unit
 
 _PATIENCE = 8  # steps over which the fit must rise by _PROGRESS
 _PROGRESS = 1e-3
@@ -63,9 +63,7 @@ class Matches:
     def mutual(self) -> tuple[Indices, Indices]:
         """The pairs of words that are each other's best match, by the hubness just measured."""
         forward, backward = (
-            np.take_along_axis(
-                found.indices, (2 * found.values - other[found.indices]).argmax(1)[:, None], 1
-            )[:, 0]
+            best_first(2 * found.values - other[found.indices], found.indices, 1).indices[:, 0]
             for found, other in zip(self._cosines, self.hubness[::-1], strict=True)
         )
         rows = np.flatnonzero(backward[forward] == np.arange(len(forward)))

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from isorips.text._embeddings import Embeddings
 from isorips.text._neighbours import Vectors, unit
 from isorips.text._scoring import MAX_WORDS
-from isorips.text._sentences import Sentence, SentenceReader, WordVectors
+from isorips.text._sentences import Sentence, SentenceReader, WordVectors, _offsets
 from isorips.text._stopwords import Stopwords
 
 # A few sentences say little about a language. So its most frequent words are counted as if in
@@ -69,7 +69,7 @@ class Corpus:
         kept = (unknown < sizes) & (sizes <= MAX_WORDS)
         self.numbers = np.flatnonzero(kept)
         self.words = words if kept.all() else words[np.repeat(kept, sizes)]
-        self.offsets = np.concatenate([[0], np.cumsum(sizes[kept])], dtype=np.int64)
+        self.offsets = _offsets(sizes[kept])
 
         zipf = 1 / (np.arange(len(prior)) + 2.7)
         self.counts = np.zeros(len(self.rows))

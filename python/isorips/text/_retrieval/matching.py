@@ -11,9 +11,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from isorips import _native
-from isorips.text._neighbours import NEIGHBOURHOOD, Neighbours, Vectors, nearest, unit
+from isorips.text._neighbours import NEIGHBOURHOOD, Neighbours, Vectors, best_first, nearest, unit
 from isorips.text._retrieval.corpus import Corpus, Pooled
-from isorips.text._retrieval.shortlists import best_first
 from isorips.text._retrieval.spelling import letter_groups
 
 _SENTENCE = 20  # words; a weight is the inverse frequency in documents of this length

@@ -6,22 +6,15 @@ import math
 from collections.abc import Callable
 
 import numpy as np
-from numpy.typing import NDArray
 
 from isorips._extras import require
-from isorips.text._neighbours import NEIGHBOURHOOD, Neighbours, Rows, Vectors, nearest
+from isorips.text._neighbours import NEIGHBOURHOOD, Neighbours, Rows, Vectors, best_first, nearest
 
 Advance = Callable[[int], object]  # called with the number of candidates just searched
 
 _BLOCK = 1 << 14  # candidates added to an index at a time
 _PROBED = 0.25  # the share of an index's cells that a query visits; it trades recall for time
 FEWEST_INDEXED = 10_000  # fewer candidates cannot train an index, and do not need one
-
-
-def best_first(values: Vectors, indices: NDArray[np.int32], k: int) -> Neighbours:
-    """The `k` best of each row. Ties keep their order."""
-    order = np.argsort(-values, axis=1, kind="stable")[:, :k]
-    return Neighbours(np.take_along_axis(values, order, 1), np.take_along_axis(indices, order, 1))
 
 
 def by_difference(
