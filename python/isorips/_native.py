@@ -7,16 +7,18 @@ from importlib import import_module
 from importlib.util import find_spec
 from typing import TYPE_CHECKING
 
-from isorips import _core_baseline
-
 if TYPE_CHECKING:
     from types import ModuleType
+
+    from isorips import _core_baseline
 
 
 def instruction_sets() -> list[str]:
     """The builds that this processor can run, fastest last."""
-    fast = _core_baseline.cpu_has_x86_64_v3() and find_spec("isorips._core_x86_64_v3")
-    return ["baseline", "x86_64_v3"] if fast else ["baseline"]
+    built = [name for name in ("baseline", "x86_64_v3") if find_spec(f"isorips._core_{name}")]
+    if len(built) > 1 and not import_module("isorips._core_baseline").cpu_has_x86_64_v3():
+        return ["baseline"]
+    return built
 
 
 def load(name: str | None) -> ModuleType:
