@@ -33,7 +33,7 @@ P term(P difference) {
   return kSquares ? difference * difference : simd::abs(difference);
 }
 
-// The rising function from a sum of terms to a distance.
+// The monotone function from a sum of terms to a distance.
 template <class T>
 struct Finish {
   bool squares, root;

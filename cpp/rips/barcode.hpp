@@ -3,14 +3,14 @@
 
 #include <deque>
 
-#include "rips/edge.hpp"
-#include "rips/spread.hpp"
+#include "rips/edges/edge.hpp"
+#include "rips/homology/spread.hpp"
 
 namespace isorips {
 
 // Classes of one dimension are numbered in order of birth. In dimension 0 a class is its vertex.
 using ClassId = uint32_t;
-using Simplex = std::span<const Vertex>;  // rising vertices
+using Simplex = std::span<const Vertex>;  // ascending vertices
 
 inline constexpr Edge kNever = Edge::after(kInf<double>);
 

@@ -1,42 +1,28 @@
 #include "rips/engine.hpp"
 
-#include "rips/loops/list_space.hpp"
-#include "rips/loops/loop_sweep.hpp"
-#include "rips/loops/matrix_space.hpp"
-#include "rips/loops/tree_space.hpp"
+#include "rips/edges/list_space.hpp"
+#include "rips/edges/matrix_space.hpp"
+#include "rips/edges/tree_space.hpp"
+#include "rips/h1/loop_sweep.hpp"
 
 namespace isorips {
 namespace {
 
-// Below this, sorting every edge costs less than finding out which ones matter.
-constexpr size_t kLoopsFrom = 65;
-
-// Up to this mean degree, walking every link on all threads beats following the classes on one.
-constexpr size_t kLowDegree = 32;
-
-// Whether a tree beats computing all distances. Boxes prune less as the dimension grows.
-bool tree_pays(size_t n, size_t dimension, bool thresholded) {
-  if (thresholded) return n >= 256 * std::max<size_t>(dimension, 2);
-  return n >= (dimension <= 8 ? size_t{128} << dimension : 32768);
-}
-
-bool has_high_degree(const Space& space, Budget& budget) {
+// Judged from a sample of the vertices.
+bool mean_degree_exceeds(const Space& space, size_t degree, Budget& budget) {
   constexpr size_t kSample = 64;
   Buffer<Edge> edges(budget);
-  for (size_t i = 0; i < kSample && edges.size() <= kLowDegree * kSample; ++i) {
+  for (size_t i = 0; i < kSample && edges.size() <= degree * kSample; ++i) {
     space.edges_of(i * space.size() / kSample, -kInf<double>, kInf<double>, edges);
   }
-  return edges.size() > kLowDegree * kSample;
+  return edges.size() > degree * kSample;
 }
-
-// Whether rows over all vertices beat rows over one neighbourhood.
-bool dense_pays(size_t n, size_t edges) { return n <= 256 || 2 * edges / n >= n / 12; }
 
 }  // namespace
 
 template <class T>
 Engine<T>::Engine(const Options& options, Team& team, Budget& budget)
-    : options_(options), work_(options.prime, team, budget) {
+    : options_(options), work_(options.prime, Routes(options.route), team, budget) {
   // A threshold is compared at the input's precision.
   if (std::abs(options.threshold) <= std::numeric_limits<T>::max()) {
     options_.threshold = static_cast<T>(options.threshold);
@@ -47,7 +33,7 @@ template <class T>
 void Engine<T>::start(size_t n, std::span<const double> births) {
   n_ = n;
   births_ = births;
-  loops_ = options_.maxdim <= 1 && n > 1 && choose(kLoops, kLinks, n >= kLoopsFrom);
+  loops_ = options_.maxdim <= 1 && n > 1 && routes_.loops(n);
   gradient_ = nullptr;
   work_.barcode.bars.clear();
   work_.barcode.histories.clear();
@@ -71,10 +57,12 @@ void Engine<T>::run(const Cloud<T>& cloud) {
   const bool thresholded = options_.threshold < kInf<double>;
   const bool as_space = loops_ && !options_.sequence_edges;
   if (n_ > 0 && cloud.dimension <= kNarrow && (as_space || thresholded) &&
-      choose(kTree, kTiles, tree_pays(n_, cloud.dimension, thresholded))) {
+      routes_.tree(n_, cloud.dimension, thresholded)) {
     space_ = make_tree_space(points_, options_.threshold, budget_, team_);
-    if (as_space &&
-        (!thresholded || options_.route & kLoops || has_high_degree(*space_, budget_))) {
+    const auto exceeds = [&](size_t degree) {
+      return mean_degree_exceeds(*space_, degree, budget_);
+    };
+    if (as_space && (!thresholded || routes_.loops_at_degree(exceeds))) {
       from_space();
     } else {
       list_edges(*space_, team_, edges_);
@@ -114,14 +102,14 @@ void Engine<T>::run(const Entries<T>& entries) {
 template <class T>
 void Engine<T>::from_lengths(const Lengths<T>& lengths, const T* rows) {
   if (options_.sequence_edges) rows = nullptr;
-  const auto few_edges = [&] {
-    if (!rows) return options_.threshold < kInf<double>;
+  const auto share_of_edges = [&]() -> double {
+    if (!rows) return options_.threshold == kInf<double>;
     const std::vector<double> sample = sample_entries(rows, n_);
     const double limit = finite_at_most<double>(options_.threshold);
-    return std::ranges::count_if(sample, [&](double length) { return length <= limit; }) <
-           std::ssize(sample) / 32;
+    return std::ranges::count_if(sample, [&](double length) { return length <= limit; }) /
+           (sample.size() + 1.0);
   };
-  if (!loops_ || choose(kSparse, kDense, few_edges())) {
+  if (!loops_ || routes_.edge_list(share_of_edges())) {
     list_edges(lengths, options_.threshold, team_, edges_);
     return from_edges();
   }
@@ -146,7 +134,7 @@ template <class T>
 void Engine<T>::from_edges() {
   if (options_.sequence_edges) add_sequence_edges(n_, births_, options_.threshold, edges_);
   if (loops_ && options_.maxdim == 1 &&
-      choose(kLoops, kLinks, 2 * edges_.size() > kLowDegree * n_)) {
+      routes_.loops_at_degree([&](size_t degree) { return 2 * edges_.size() > degree * n_; })) {
     space_ = std::make_unique<ListSpace>(n_, edges_, budget_, team_);
     edges_.release();
     return from_space();
@@ -154,7 +142,7 @@ void Engine<T>::from_edges() {
   if (options_.maxdim == 0 || n_ < 4) return merge_edges();
   work_.sorter.sort(edges_, team_);
   if (n_ > kTile) stop_at_cone(n_, edges_, degrees_, team_.monitor());
-  const bool dense = choose(kDense, kSparse, dense_pays(n_, edges_.size()));
+  const bool dense = routes_.dense_links(n_, edges_.size());
   if (!link_sweeps_[dense]) link_sweeps_[dense] = LinkSweep::make(dense, work_);
   gradient_ = &link_sweeps_[dense]->run(n_, edges_, std::min(options_.maxdim, n_ / 2));
 }
@@ -165,10 +153,7 @@ void Engine<T>::from_space() {
     space_->bare_edges(team_, edges_);
     return merge_edges();
   }
-  const LoopRows rows = options_.route & kDense    ? LoopRows::kBits
-                        : options_.route & kSparse ? LoopRows::kLists
-                                                   : LoopRows::kByWork;
-  loop_gradient_ = sweep_loops(*space_, rows, work_);
+  loop_gradient_ = sweep_loops(*space_, work_);
   gradient_ = loop_gradient_.get();
 }
 

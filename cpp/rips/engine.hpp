@@ -1,25 +1,12 @@
-// Vietoris-Rips persistence, from any kind of input. All choices of route are made here.
+// Vietoris-Rips persistence, from any kind of input, along the routes of routes.hpp.
 #pragma once
 
 #include "geometry/matrix.hpp"
 #include "geometry/points.hpp"
-#include "rips/edge_list.hpp"
+#include "rips/edges/edge_list.hpp"
 #include "rips/links/link_sweep.hpp"
 
 namespace isorips {
-
-// Flags that overrule the choice of route, where the input allows. All routes give the same bars.
-enum Route : unsigned {
-  // The sweep, for maxdim 0 or 1.
-  kLinks = 1,
-  kLoops = 2,
-  // How the graph is held.
-  kDense = 4,
-  kSparse = 8,
-  // How distances between narrow points are found.
-  kTree = 16,
-  kTiles = 32,
-};
 
 struct Options {
   size_t maxdim = 1;
@@ -51,9 +38,6 @@ class Engine {
   Gradient* gradient() const { return gradient_; }
 
  private:
-  bool choose(Route yes, Route no, bool by_default) const {
-    return options_.route & yes || (!(options_.route & no) && by_default);
-  }
   void start(size_t n, std::span<const double> births);
   void from_lengths(const Lengths<T>& lengths, const T* rows);
   void from_edges();
@@ -65,6 +49,7 @@ class Engine {
   Workspace work_;
   Budget& budget_ = work_.budget;
   Team& team_ = work_.team;
+  const Routes& routes_ = work_.routes;
 
   size_t n_ = 0;
   bool loops_ = false;

@@ -1,13 +1,14 @@
 // What the parts of one run share.
 #pragma once
 
-#include "rips/components.hpp"
+#include "rips/homology/components.hpp"
+#include "rips/routes.hpp"
 
 namespace isorips {
 
 struct Workspace {
-  Workspace(uint32_t field_size, Team& threads, Budget& memory)
-      : prime(field_size), team(threads), budget(memory) {}
+  Workspace(uint32_t field_size, Routes choices, Team& threads, Budget& memory)
+      : prime(field_size), routes(choices), team(threads), budget(memory) {}
 
   // Progress is counted by the run only if it is the whole call.
   void expect(size_t steps) const {
@@ -18,6 +19,7 @@ struct Workspace {
   }
 
   uint32_t prime;
+  Routes routes;
   Team& team;
   Budget& budget;
   bool reports = true;

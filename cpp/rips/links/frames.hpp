@@ -9,6 +9,7 @@
 #pragma once
 
 #include "rips/links/timed_graph.hpp"
+#include "rips/routes.hpp"
 
 namespace isorips {
 
@@ -175,9 +176,6 @@ class ProbeFrame<SparseGraph> : public RowMaker {
   Vertex vertex(uint32_t i) const { return vertex_[i]; }
 
  private:
-  // Beyond this ratio of degrees, asking for each pair is cheaper than reading a hub's list.
-  static constexpr size_t kHubRatio = 64;
-
   struct Filled {
     size_t start = 0;
     Time until = -1;    // the row has every time before this
@@ -205,7 +203,7 @@ class ProbeFrame<SparseGraph> : public RowMaker {
     Time* row = &times_[filled.start];
     const Vertex vertex = vertex_[i];
     const size_t degree = graph_->degree(vertex);
-    if (degree > kHubRatio * vertex_.size()) {
+    if (degree > Routes::kHubRatio * vertex_.size()) {
       for (size_t j = 1; j < vertex_.size(); ++j) {
         if (j != i) row[j] = graph_->time(vertex, vertex_[j]);
       }
@@ -229,7 +227,9 @@ class ProbeFrame<SparseGraph> : public RowMaker {
       k = degree - std::min(degree, kStep);
       read(degree);
     }
-    row[0] = kNoTime;  // where strangers land; the owner is never in the link
+    // Non-neighbours of the owner have index 0, and were written here. The slot is free for that,
+    // since the owner is never in its own edge's link.
+    row[0] = kNoTime;
     filled.read = k;
     filled.until = k < degree ? times[k] : kNoTime;
   }

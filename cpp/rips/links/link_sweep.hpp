@@ -3,7 +3,7 @@
 
 #include <memory>
 
-#include "rips/gradient.hpp"
+#include "rips/homology/gradient.hpp"
 #include "rips/workspace.hpp"
 
 namespace isorips {

@@ -9,12 +9,12 @@
 // pivots is correct, provided that walk() and partner() follow the same one.
 #pragma once
 
-#include "rips/flood.hpp"
+#include "rips/homology/flood.hpp"
 #include "rips/links/frames.hpp"
 
 namespace isorips {
 
-// The critical simplices of some edges. Each is its time, its size, and its rising vertices.
+// The critical simplices of some edges. Each is its time, its size, and its ascending vertices.
 using CriticalList = Buffer<Vertex>;
 
 template <class Frame>

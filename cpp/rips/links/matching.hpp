@@ -1,9 +1,9 @@
 // The matching of a whole graph: which simplex is paired with which, asked in any order.
 #pragma once
 
-#include "rips/gradient.hpp"
+#include "rips/homology/gradient.hpp"
+#include "rips/homology/simplex_table.hpp"
 #include "rips/links/link_walk.hpp"
-#include "rips/simplex_table.hpp"
 
 namespace isorips {
 

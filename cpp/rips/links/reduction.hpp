@@ -7,8 +7,8 @@
 
 #include <memory>
 
-#include "rips/classes.hpp"
-#include "rips/components.hpp"
+#include "rips/homology/classes.hpp"
+#include "rips/homology/components.hpp"
 #include "rips/links/matching.hpp"
 
 namespace isorips {

@@ -43,40 +43,38 @@ void DenseGraph::reset(size_t n, std::span<const Edge> edges, Team& team) {
 }
 
 void SparseGraph::reset(size_t n, std::span<const Edge> edges, Team& team) {
-  starts_.assign(n + 2, 0, team);
+  lists_.reset(n, team);
   for_each_polled(edges.size(), team.monitor(), [&](size_t time) {
-    ++starts_[edges[time].u + 2];
-    ++starts_[edges[time].v + 2];
+    lists_.count(edges[time].u);
+    lists_.count(edges[time].v);
   });
-  greatest_degree_ = std::ranges::max(starts_);
-  std::partial_sum(starts_.begin(), starts_.end(), starts_.begin());
+  lists_.seal();
   neighbours_.make_room(2 * edges.size() + kTimePad, team);  // time() reads whole vectors
   times_.make_room(2 * edges.size(), team);
   // The scatter waits on memory, so it pays to read the edges twice: once for each array.
-  Buffer<uint32_t> next(starts_.budget());
-  next.append(starts_);
+  Groups<uint32_t> twin = lists_;
   team.for_ranges(2, edges.size() < (1 << 16) ? 2 : 1, [&](size_t begin, size_t end, int) {
-    const auto scatter = [&](uint32_t* cursors, auto* out, auto entry) {
+    const auto scatter = [&](Groups<uint32_t>& lists, auto* out, auto entry) {
       for_each_polled(edges.size(), team.monitor(), [&](size_t time) {
         const Edge& later = edges[std::min(time + 16, edges.size() - 1)];
-        simd::prefetch(out + cursors[later.u]), simd::prefetch(out + cursors[later.v]);
+        simd::prefetch(out + lists.end(later.u)), simd::prefetch(out + lists.end(later.v));
         const Edge edge = edges[time];
-        out[cursors[edge.u]++] = entry(edge.v, time);
-        out[cursors[edge.v]++] = entry(edge.u, time);
+        out[lists.place(edge.u)] = entry(edge.v, time);
+        out[lists.place(edge.v)] = entry(edge.u, time);
       });
     };
-    if (begin == 0)
-      scatter(&starts_[1], neighbours_.data(), [](Vertex other, Time) { return other; });
-    if (end == 2) scatter(&next[1], times_.data(), [](Vertex, Time time) { return time; });
+    if (begin == 0) scatter(lists_, neighbours_.data(), [](Vertex other, Time) { return other; });
+    if (end == 2) scatter(twin, times_.data(), [](Vertex, Time time) { return time; });
   });
-  starts_.pop_back();
+  greatest_degree_ = 0;
+  for (Vertex v = 0; v < n; ++v) greatest_degree_ = std::max(greatest_degree_, degree(v));
   std::fill_n(neighbours_.end() - kTimePad, kTimePad, kNone);
 }
 
 Buffer<Vertex> SparseGraph::nearby_order(Monitor& monitor) const {
   constexpr size_t kNearest = 16, kCluster = 128;  // a cluster's lists should fit the cache
-  Buffer<Vertex> order(starts_.budget());
-  Buffer<uint8_t> seen(starts_.budget(), size(), false);
+  Buffer<Vertex> order(times_.budget());
+  Buffer<uint8_t> seen(times_.budget(), size(), false);
   const auto reach = [&](Vertex vertex) {
     if (!std::exchange(seen[vertex], true)) order.push_back(vertex);
   };

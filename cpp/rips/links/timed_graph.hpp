@@ -2,6 +2,7 @@
 #pragma once
 
 #include "rips/barcode.hpp"
+#include "support/groups.hpp"
 
 namespace isorips {
 
@@ -50,14 +51,16 @@ class DenseGraph {
 // Each vertex's neighbours, in the order that their edges enter.
 class SparseGraph {
  public:
-  explicit SparseGraph(Budget& budget) : starts_(budget), neighbours_(budget), times_(budget) {}
+  explicit SparseGraph(Budget& budget) : lists_(budget), neighbours_(budget), times_(budget) {}
   void reset(size_t n, std::span<const Edge> edges, Team& team);
 
-  size_t size() const { return starts_.size() - 1; }
+  size_t size() const { return lists_.keys(); }
   size_t widest_link() const { return greatest_degree_ + 1; }
-  size_t degree(Vertex vertex) const { return starts_[vertex + 1] - starts_[vertex]; }
-  const Vertex* neighbours(Vertex vertex) const { return neighbours_.data() + starts_[vertex]; }
-  const Time* times(Vertex vertex) const { return times_.data() + starts_[vertex]; }
+  size_t degree(Vertex vertex) const { return lists_.size(vertex); }
+  const Vertex* neighbours(Vertex vertex) const {
+    return neighbours_.data() + lists_.begin(vertex);
+  }
+  const Time* times(Vertex vertex) const { return times_.data() + lists_.begin(vertex); }
 
   // All vertices, in small clusters, so that successive ones share neighbours.
   Buffer<Vertex> nearby_order(Monitor& monitor) const;
@@ -107,7 +110,7 @@ class SparseGraph {
   uint64_t rank(Vertex vertex) const { return uint64_t{degree(vertex)} << 32 | vertex; }
 
   size_t greatest_degree_ = 0;
-  Buffer<uint32_t> starts_;
+  Groups<uint32_t> lists_;
   Buffer<Vertex> neighbours_;
   Buffer<Time> times_;
 };

@@ -29,7 +29,7 @@ struct Charged {
   Budget* budget;
 };
 
-using Cell = std::vector<Vertex>;  // rising vertices
+using Cell = std::vector<Vertex>;  // ascending vertices
 
 // No coefficient in it is zero.
 template <class Key>

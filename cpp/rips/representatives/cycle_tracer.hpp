@@ -7,8 +7,8 @@
 
 #include <memory>
 
+#include "rips/homology/simplex_table.hpp"
 #include "rips/representatives/shorten.hpp"
-#include "rips/simplex_table.hpp"
 #include "rips/workspace.hpp"
 
 namespace isorips {

@@ -1,7 +1,7 @@
 #include "rips/representatives/representatives.hpp"
 
+#include "rips/homology/spread.hpp"
 #include "rips/representatives/cycle_tracer.hpp"
-#include "rips/spread.hpp"
 
 namespace isorips {
 namespace {

@@ -1,7 +1,7 @@
 // The simplices, cocycles and cycles behind the bars of a run that kept its history.
 #pragma once
 
-#include "rips/gradient.hpp"
+#include "rips/homology/gradient.hpp"
 #include "rips/workspace.hpp"
 
 namespace isorips {

@@ -3,7 +3,7 @@
 #include <set>
 #include <unordered_set>
 
-#include "rips/simplex_table.hpp"
+#include "rips/homology/simplex_table.hpp"
 
 namespace isorips {
 

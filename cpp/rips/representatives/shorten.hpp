@@ -3,7 +3,7 @@
 
 #include <unordered_map>
 
-#include "rips/gradient.hpp"
+#include "rips/homology/gradient.hpp"
 #include "rips/representatives/cell_sum.hpp"
 
 namespace isorips {

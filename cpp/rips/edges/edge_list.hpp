@@ -1,7 +1,7 @@
 // Lists of edges, made from each kind of input.
 #pragma once
 
-#include "rips/loops/space.hpp"
+#include "rips/edges/space.hpp"
 
 namespace isorips {
 

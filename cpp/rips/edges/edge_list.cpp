@@ -1,9 +1,9 @@
-#include "rips/edge_list.hpp"
+#include "rips/edges/edge_list.hpp"
 
-#include <numeric>
 #include <stdexcept>
 
 #include "geometry/matrix.hpp"
+#include "support/groups.hpp"
 
 namespace isorips {
 namespace {
@@ -143,21 +143,21 @@ void list_edges(const Entries<T>& entries, double threshold, Team& team, Buffer<
     T value;
     Vertex other : 31, below : 1;
   };
-  Buffer<size_t> starts(budget);
-  starts.assign(n + 2, 0, team);
+  Groups<size_t> by_vertex(budget);
+  by_vertex.reset(n, team);
   for_each_polled(count, monitor, [&](size_t i) {
     const size_t row = entries.rows[i], column = entries.columns[i];
     if (row >= n || column >= n) throw std::invalid_argument("a sparse index is out of range");
     if (std::isnan(entries.values[i])) refuse_nan(row, column);
-    ++starts[std::min(row, column) + 2];
+    by_vertex.count(std::min(row, column));
   });
-  std::partial_sum(starts.begin(), starts.end(), starts.begin());
+  by_vertex.seal();
   Buffer<Entry> grouped(budget);
   grouped.make_room(count, team);
   for_each_polled(count, monitor, [&](size_t i) {
     const Vertex row = entries.rows[i], column = entries.columns[i];
-    grouped[starts[std::min(row, column) + 1]++] = {entries.values[i], std::max(row, column),
-                                                    row > column};
+    grouped[by_vertex.place(std::min(row, column))] = {entries.values[i], std::max(row, column),
+                                                       row > column};
   });
 
   births.assign(n, 0, team);
@@ -167,9 +167,9 @@ void list_edges(const Entries<T>& entries, double threshold, Team& team, Buffer<
   out.reserve(out.size() + count / 2);
   const size_t first_edge = out.size();
   for (Vertex u = 0; u < n; ++u) {
-    const size_t start = starts[u];
+    const size_t start = by_vertex.begin(u);
     size_t end = start;
-    for (size_t at = start; at < starts[u + 1]; ++at) {
+    for (size_t at = start; at < by_vertex.end(u); ++at) {
       const Entry entry = grouped[at];
       if (size_t& place = places[entry.other]; place <= start) {
         grouped[end] = entry;
@@ -187,7 +187,7 @@ void list_edges(const Entries<T>& entries, double threshold, Team& team, Buffer<
         out.push_back({entry.value, u, entry.other});
       }
     }
-    pacer.spend(16 * (starts[u + 1] - start + 1));
+    pacer.spend(16 * (by_vertex.size(u) + 1));
   }
   const double limit = finite_at_most<double>(threshold);
   Edge* kept = out.begin() + first_edge;

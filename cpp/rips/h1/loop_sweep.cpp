@@ -8,14 +8,14 @@
 // Invariant: both ends of a marked edge are followed, and the graph has every past edge of a
 // followed vertex. The part of a link that touches marks is therefore exact, even if u or v is not
 // followed; when that part matters, both are followed before the rest is read.
-#include "rips/loops/loop_sweep.hpp"
+#include "rips/h1/loop_sweep.hpp"
 
 #include <optional>
 
-#include "rips/classes.hpp"
-#include "rips/loops/edge_stream.hpp"
-#include "rips/loops/loop_gradient.hpp"
-#include "rips/loops/marked_graphs.hpp"
+#include "rips/h1/edge_stream.hpp"
+#include "rips/h1/loop_gradient.hpp"
+#include "rips/h1/marked_graphs.hpp"
+#include "rips/homology/classes.hpp"
 
 namespace isorips {
 namespace {
@@ -23,8 +23,8 @@ namespace {
 template <class Field>
 class LoopSweep {
  public:
-  LoopSweep(const Space& space, LoopRows rows, Workspace& workspace, LoopGradient& gradient)
-      : space_(space), rows_(rows), work_(workspace), gradient_(gradient) {}
+  LoopSweep(const Space& space, Workspace& workspace, LoopGradient& gradient)
+      : space_(space), work_(workspace), gradient_(gradient) {}
 
   void run() {
     space_.bare_edges(work_.team, births_);
@@ -56,13 +56,10 @@ class LoopSweep {
     Annotation annotation;  // of the edge from u to v
   };
 
-  // Lists cost their length, and bit rows a fixed share of n; the matrices must also be cleared.
   void choose_rows() {
     const uint64_t n = space_.size();
     if (bits_) return;
-    const bool by_work = n <= 4096 || (lists_ && lists_->work() > n * n / 128 &&
-                                       lists_->work() > lists_->calls() * n / 64);
-    if (rows_ == LoopRows::kBits || (rows_ == LoopRows::kByWork && by_work)) {
+    if (work_.routes.bit_matrices(n, lists_ ? lists_->calls() : 0, lists_ ? lists_->work() : 0)) {
       bits_.emplace(n, budget_, work_.team);
       if (!lists_) return;
       lists_->for_each_edge([&](Vertex u, Vertex v, Mark mark) {
@@ -212,7 +209,6 @@ class LoopSweep {
   }
 
   const Space& space_;
-  LoopRows rows_;
   Workspace& work_;
   LoopGradient& gradient_;
   Budget& budget_ = work_.budget;
@@ -236,12 +232,12 @@ class LoopSweep {
 
 }  // namespace
 
-std::unique_ptr<Gradient> sweep_loops(const Space& space, LoopRows rows, Workspace& workspace) {
+std::unique_ptr<Gradient> sweep_loops(const Space& space, Workspace& workspace) {
   auto gradient = std::make_unique<LoopGradient>(space, workspace);
   if (workspace.prime == 2) {
-    LoopSweep<Binary>(space, rows, workspace, *gradient).run();
+    LoopSweep<Binary>(space, workspace, *gradient).run();
   } else {
-    LoopSweep<Prime>(space, rows, workspace, *gradient).run();
+    LoopSweep<Prime>(space, workspace, *gradient).run();
   }
   return gradient;
 }

@@ -1,7 +1,7 @@
 // A set of edges that is asked about one vertex at a time, so that it need never be listed whole.
 #pragma once
 
-#include "rips/edge.hpp"
+#include "rips/edges/edge.hpp"
 
 namespace isorips {
 
@@ -14,7 +14,7 @@ class Space {
   virtual double length(Vertex a, Vertex b) const = 0;
   // Appends a vertex's edges with lengths in [low, high], in any order.
   virtual void edges_of(Vertex vertex, double low, double high, Buffer<Edge>& out) const = 0;
-  // Vertices are read fastest in rising order of this.
+  // Vertices are read fastest in ascending order of this.
   virtual uint32_t place(Vertex vertex) const { return vertex; }
   // Rough machine operations for one such call.
   virtual size_t cost() const = 0;

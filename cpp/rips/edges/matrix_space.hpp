@@ -4,7 +4,7 @@
 // as the length rises; where two grades are equal, the lengths themselves decide.
 #pragma once
 
-#include "rips/loops/space.hpp"
+#include "rips/edges/space.hpp"
 
 namespace isorips {
 

@@ -4,7 +4,7 @@
 #include <memory>
 
 #include "geometry/points.hpp"
-#include "rips/loops/space.hpp"
+#include "rips/edges/space.hpp"
 
 namespace isorips {
 

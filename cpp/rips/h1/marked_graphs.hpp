@@ -2,8 +2,9 @@
 // interchangeable forms answer one question: which parts of a new edge's link touch a mark?
 #pragma once
 
-#include "rips/flood.hpp"
-#include "rips/simplex_table.hpp"
+#include "rips/homology/flood.hpp"
+#include "rips/homology/simplex_table.hpp"
+#include "rips/routes.hpp"
 #include "support/list_pool.hpp"
 
 namespace isorips {
@@ -55,7 +56,7 @@ class MarkedLists {
       return next + touched;
     };
     Apex* next = marked.extend(lists_[v].size);
-    if (lists_[u].size > kHubRatio * (lists_[v].size + 1)) {
+    if (lists_[u].size > Routes::kHubRatio * (lists_[v].size + 1)) {
       for (const Entry entry : pool_[lists_[v]]) {
         if (const Entry* to_u = find(u, entry.vertex))
           next = list(next, entry.vertex, to_u->mark, entry.mark);
@@ -99,8 +100,6 @@ class MarkedLists {
     Vertex vertex;
     Mark mark;
   };
-  // Beyond this ratio of degrees, asking for each pair is cheaper than reading a hub's list.
-  static constexpr size_t kHubRatio = 64;
 
   const Entry* find(Vertex a, Vertex b) {
     if (lists_[b].size < lists_[a].size) std::swap(a, b);

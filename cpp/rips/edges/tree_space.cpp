@@ -1,6 +1,6 @@
 // Boxes are compared by sums of terms, with a margin for rounding; they only ever rule edges out.
 // Whatever passes is decided on the same lengths that every other route would see.
-#include "rips/loops/tree_space.hpp"
+#include "rips/edges/tree_space.hpp"
 
 #include "geometry/box_tree.hpp"
 

@@ -1,4 +1,6 @@
-#include "rips/loops/edge_stream.hpp"
+#include "rips/h1/edge_stream.hpp"
+
+#include "support/groups.hpp"
 
 namespace isorips {
 
@@ -65,11 +67,12 @@ void EdgeStream::start_band(std::span<const Vertex> vertices, const Edge& now, c
   for (const Vertex vertex : vertices) joining_[vertex] = true;
   // Grouped roughly by place, so that successive vertices read the same parts of the space.
   const int shift = std::bit_width(space_.size() / (vertices.size() / 8 + 1));
-  Buffer<uint32_t> starts(work_.budget, (space_.size() >> shift) + 2, 0);
-  for (const Vertex vertex : vertices) ++starts[(space_.place(vertex) >> shift) + 1];
-  std::partial_sum(starts.begin(), starts.end(), starts.begin());
+  Groups<uint32_t> by_place(work_.budget, (space_.size() >> shift) + 1);
+  for (const Vertex vertex : vertices) by_place.count(space_.place(vertex) >> shift);
+  by_place.seal();
   Buffer<Vertex> grouped(work_.budget, vertices.size(), 0);
-  for (const Vertex vertex : vertices) grouped[starts[space_.place(vertex) >> shift]++] = vertex;
+  for (const Vertex vertex : vertices)
+    grouped[by_place.place(space_.place(vertex) >> shift)] = vertex;
   vertices = grouped;
   band_.clear();
   collect(work_.team, vertices.size(), (1 << 16) / space_.cost() + 1, band_,

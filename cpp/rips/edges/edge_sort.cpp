@@ -1,9 +1,9 @@
-// A distribution sort: edges go to buckets by a rising function of their place in the order, large
-// buckets are split again, and one insertion pass finishes the small ones.
+// A distribution sort: edges go to buckets by a monotone function of their place in the order,
+// large buckets are split again, and one insertion pass finishes the small ones.
 #include <cmath>
 #include <stdexcept>
 
-#include "rips/edge.hpp"
+#include "rips/edges/edge.hpp"
 
 namespace isorips {
 namespace {
@@ -35,8 +35,9 @@ uint64_t ordered_bits(double length) {
   return bits >> 63 ? ~bits : bits | uint64_t{1} << 63;
 }
 
-// Calls use(bucket_of) with a rising map onto [0, buckets) that parts the first edge in the order
-// from the last. Lengths spread best linearly; bit patterns bound the depth on any distribution.
+// Calls use(bucket_of) with a monotone map onto [0, buckets) that separates the first edge in the
+// order from the last. Lengths spread best linearly; bit patterns bound the depth on any
+// distribution.
 template <class Use>
 void with_buckets(std::span<const Edge> edges, Extent extent, size_t buckets, int level, Use use) {
   const double scale = (buckets - 0.5) / (extent.high - extent.low);

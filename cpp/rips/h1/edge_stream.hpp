@@ -4,7 +4,7 @@
 // is delivered twice. A vertex is followed while its horizon is the end of the present band.
 #pragma once
 
-#include "rips/loops/space.hpp"
+#include "rips/edges/space.hpp"
 #include "rips/workspace.hpp"
 
 namespace isorips {

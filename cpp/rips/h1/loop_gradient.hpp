@@ -3,10 +3,10 @@
 
 #include <optional>
 
-#include "rips/gradient.hpp"
-#include "rips/loops/marked_graphs.hpp"
-#include "rips/loops/space.hpp"
-#include "rips/spread.hpp"
+#include "rips/edges/space.hpp"
+#include "rips/h1/marked_graphs.hpp"
+#include "rips/homology/gradient.hpp"
+#include "rips/homology/spread.hpp"
 #include "rips/workspace.hpp"
 
 namespace isorips {

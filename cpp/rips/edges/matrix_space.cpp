@@ -1,4 +1,4 @@
-#include "rips/loops/matrix_space.hpp"
+#include "rips/edges/matrix_space.hpp"
 
 #include "geometry/matrix.hpp"
 

@@ -1,10 +1,8 @@
 // Pushes values along the arcs of an acyclic graph, at the cost of the nodes that they reach.
 #pragma once
 
-#include <numeric>
-
-#include "rips/field.hpp"
-#include "support/buffer.hpp"
+#include "rips/homology/field.hpp"
+#include "support/groups.hpp"
 
 namespace isorips {
 
@@ -18,15 +16,15 @@ class Spread {
 
   Spread(size_t nodes, std::span<const Arc> arcs, Prime field, Budget& budget, Monitor& monitor)
       : field_(field),
-        starts_(budget, nodes + 2, 0),
+        by_source_(budget, nodes),
         arcs_(budget),
         values_(budget, nodes, 0),
         queue_(budget),
         pacer_(monitor) {
-    for (const Arc& arc : arcs) ++starts_[arc.from + 2], pacer_.spend(8);
-    std::partial_sum(starts_.begin(), starts_.end(), starts_.begin());
+    for (const Arc& arc : arcs) by_source_.count(arc.from), pacer_.spend(8);
+    by_source_.seal();
     arcs_.resize(arcs.size());
-    for (const Arc& arc : arcs) arcs_[starts_[arc.from + 1]++] = arc, pacer_.spend(16);
+    for (const Arc& arc : arcs) arcs_[by_source_.place(arc.from)] = arc, pacer_.spend(16);
   }
 
   void add(uint32_t node, Scalar value) {
@@ -37,8 +35,8 @@ class Spread {
     values_[node] = field_.add(values_[node], value);
   }
 
-  // Calls keep(node, value) in rising order for the values that are not zero, and passes on those
-  // for which it returns true. All values are zero afterward.
+  // Calls keep(node, value) in ascending order for the values that are not zero, and passes on
+  // those for which it returns true. All values are zero afterward.
   template <class Keep>
   void run(Keep keep) {
     while (!queue_.empty()) {
@@ -46,16 +44,16 @@ class Spread {
       const uint32_t node = queue_.pop_back();
       const Scalar value = std::exchange(values_[node], 0);
       if (!value || !keep(node, value)) continue;
-      for (size_t at = starts_[node]; at < starts_[node + 1]; ++at) {
+      for (size_t at = by_source_.begin(node); at < by_source_.end(node); ++at) {
         add(arcs_[at].to, field_.multiply(value, arcs_[at].factor));
       }
-      pacer_.spend(64 * (starts_[node + 1] - starts_[node] + 1));
+      pacer_.spend(64 * (by_source_.size(node) + 1));
     }
   }
 
  private:
   Prime field_;
-  Buffer<size_t> starts_;
+  Groups<size_t> by_source_;
   Buffer<Arc> arcs_;
   Buffer<Scalar> values_;
   Buffer<uint32_t> queue_;

@@ -1,0 +1,74 @@
+// Every threshold at which the engine changes route. All routes give the same bars and edges, so
+// these trade only time and memory. bench/test_routes.py times each route on both sides of them.
+#pragma once
+
+#include <algorithm>
+#include <cstddef>
+#include <cstdint>
+
+namespace isorips {
+
+// Flags that overrule the choice of route, where the input allows.
+enum Route : unsigned {
+  // The sweep, for maxdim 0 or 1.
+  kLinks = 1,
+  kLoops = 2,
+  // How the graph is held.
+  kDense = 4,
+  kSparse = 8,
+  // How distances between narrow points are found.
+  kTree = 16,
+  kTiles = 32,
+};
+
+// Each choice, given the flags that are forced.
+class Routes {
+ public:
+  explicit Routes(unsigned forced = 0) : forced_(forced) {}
+
+  // The H1 sweep rather than the link sweep. On 64 vertices a link is one machine word, and
+  // sorting every edge costs less than finding out which ones matter.
+  bool loops(size_t n) const { return choose(kLoops, kLinks, n > 64); }
+
+  // The same under a threshold. Up to this mean degree, walking every link on all threads beats
+  // following the classes on one. `exceeds(d)` tells whether the mean degree is above d.
+  template <class Exceeds>
+  bool loops_at_degree(Exceeds exceeds) const {
+    return forced_ & kLoops || exceeds(size_t{32});
+  }
+
+  // A k-d tree rather than all pairwise distances. Boxes prune less as the dimension grows.
+  bool tree(size_t n, size_t dimension, bool thresholded) const {
+    const size_t least = thresholded      ? 256 * std::max<size_t>(dimension, 2)
+                         : dimension <= 8 ? size_t{128} << dimension
+                                          : 32768;
+    return choose(kTree, kTiles, n >= least);
+  }
+
+  // A list of edges rather than a matrix, for the H1 sweep. `share` of the pairs are edges.
+  bool edge_list(double share) const { return choose(kSparse, kDense, share < 1.0 / 32); }
+
+  // For the link sweep, bit rows over all vertices rather than over one neighbourhood.
+  bool dense_links(size_t n, size_t edges) const {
+    return choose(kDense, kSparse, n <= 256 || 2 * edges / n >= n / 12);
+  }
+
+  // For the H1 sweep, bit matrices rather than neighbour lists, after `links` links have read
+  // `entries` list entries. A list costs its length and a bit row n / 64; the matrices must also
+  // be cleared.
+  bool bit_matrices(uint64_t n, uint64_t links, uint64_t entries) const {
+    return choose(kDense, kSparse, n <= 4096 || entries > std::max(n * n / 128, links * n / 64));
+  }
+
+  // Beyond this ratio of degrees, looking up each pair is cheaper than reading a hub's list.
+  static constexpr size_t kHubRatio = 64;
+
+ private:
+  bool choose(Route yes, Route no, bool by_default) const {
+    return forced_ & yes || (!(forced_ & no) && by_default);
+  }
+
+  unsigned forced_;
+};
+
+}  // namespace isorips
