@@ -1,0 +1,103 @@
+"""Files that are written whole or not at all, and tables in which users' text stays text."""
+
+from __future__ import annotations
+
+import gzip
+import os
+import re
+import shutil
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from io import BufferedWriter, FileIO, TextIOWrapper
+from pathlib import Path
+from typing import Any, BinaryIO, TextIO, cast
+
+from isorips._io._streams import FilePath
+
+_FORMULA = re.compile(r"'*(?![-+](\d+([.,]\d*)?|[.,]\d+)([eE][-+]?\d+)?\Z)[-=+@\t\r]", re.ASCII)
+_FIRST_MARKS = frozenset("'-=+@\t\r")
+_CSV_MARKS = re.compile('[,;"\t\r\n]|^ ')
+
+
+class _Sink(FileIO):
+    """A file whose errors, such as a full disk, carry the name that its user knows."""
+
+    def __init__(self, path: FilePath, shown: FilePath) -> None:
+        super().__init__(path, "w")
+        self.name = os.fspath(shown)
+
+    def write(self, data: Any, /) -> int:
+        try:
+            return super().write(data)
+        except OSError as error:
+            raise OSError(error.errno, error.strerror, self.name) from None
+
+
+@contextmanager
+def atomic_writer(path: FilePath) -> Iterator[TextIO]:
+    """`atomic_binary_writer` for UTF-8 text."""
+    with atomic_binary_writer(path) as raw, TextIOWrapper(raw, "utf-8", newline="") as file:
+        yield file
+
+
+@contextmanager
+def atomic_binary_writer(path: FilePath) -> Iterator[BinaryIO]:
+    """A file, gzipped if named .gz, that takes its name only once it is complete."""
+    if os.path.exists(path) and not os.path.isfile(path):  # a pipe or device cannot be replaced
+        with BufferedWriter(_Sink(path, path)) as stream:
+            yield stream
+        return
+    final = Path(path).resolve()
+    draft = final.with_name(f".isorips-{os.urandom(6).hex()}.part")
+    try:
+        try:
+            draft.touch(exist_ok=False)
+        except OSError as error:
+            raise OSError(error.errno, error.strerror, os.fspath(path)) from None
+        if final.exists():
+            shutil.copymode(final, draft)
+        with BufferedWriter(_Sink(draft, path)) as raw:
+            zipped = Path(path).suffix.lower() == ".gz"
+            with gzip.GzipFile(final.name, "wb", 6, raw) if zipped else raw as sink:
+                yield cast("BinaryIO", sink)
+        draft.replace(final)
+    finally:
+        draft.unlink(missing_ok=True)
+
+
+def as_text(cells: Iterable[str]) -> list[str]:
+    """Users' cells, with an apostrophe before any that a spreadsheet would run as a formula.
+
+    A cell that already looks so guarded gets one too, so that `from_text` can always take it off.
+    """
+    return [
+        f"'{cell}" if cell[:1] in _FIRST_MARKS and _FORMULA.match(cell) else cell for cell in cells
+    ]
+
+
+def from_text(cells: Iterable[str]) -> list[str]:
+    """Undoes `as_text`. Any other apostrophe stays."""
+    return [cell[1:] if cell[:1] == "'" and _FORMULA.match(cell) else cell for cell in cells]
+
+
+def write_tsv(file: TextIO, rows: Iterable[Sequence[str]]) -> None:
+    """Quotes the cells that hold a tab, a line break or a quotation mark, as spreadsheets do.
+
+    A file named .csv gets CSV. A spreadsheet would split its TSV at the commas within sentences,
+    and run whatever followed one as a formula.
+    """
+    commas = str(getattr(file, "name", "")).lower().endswith((".csv", ".csv.gz"))
+    for row in rows:
+        if commas:
+            line = ",".join(_quoted(cell) if _CSV_MARKS.search(cell) else cell for cell in row)
+        elif _needs_quotes(line := "\t".join(row), len(row) - 1):
+            line = "\t".join(_quoted(cell) if _needs_quotes(cell) else cell for cell in row)
+        file.write(line + "\n" if line else '""\n')
+
+
+def _quoted(cell: str) -> str:
+    return '"' + cell.replace('"', '""') + '"'
+
+
+def _needs_quotes(text: str, tabs: int = 0) -> bool:
+    return '"' in text or "\n" in text or "\r" in text or text.count("\t") > tabs
