@@ -1,23 +1,39 @@
 """Files: one opener, one decoder, one table reader, and the writers."""
 
 from isorips._io._decoding import MAX_LINE, Where, decode, line_blocks, read_lines, utf8_blocks
+from isorips._io._numbers import NumberRule, is_missing, is_number, is_text
+from isorips._io._rows import SEPARATORS, SPACES, Row, find_separator, split_line, split_rows
 from isorips._io._streams import BLOCK, ByteSource, FilePath, open_bytes, starts_with
+from isorips._io._tables import OPENING, TableReader, name_key
 from isorips._io._writers import as_text, atomic_binary_writer, atomic_writer, from_text, write_tsv
 
 __all__ = [
     "BLOCK",
     "MAX_LINE",
+    "OPENING",
+    "SEPARATORS",
+    "SPACES",
     "ByteSource",
     "FilePath",
+    "NumberRule",
+    "Row",
+    "TableReader",
     "Where",
     "as_text",
     "atomic_binary_writer",
     "atomic_writer",
     "decode",
+    "find_separator",
     "from_text",
+    "is_missing",
+    "is_number",
+    "is_text",
     "line_blocks",
+    "name_key",
     "open_bytes",
     "read_lines",
+    "split_line",
+    "split_rows",
     "starts_with",
     "utf8_blocks",
     "write_tsv",

@@ -1,0 +1,130 @@
+"""The one rule for separators, and the splitting of lines into cells by the `csv` module.
+
+CSV has quoting. TSV may have it, from a spreadsheet, or may hold bare quotation marks, as the WMT
+files do; a CSV parser would then swallow rows up to the next mark. So in TSV a line with the right
+number of cells is a row, and quoting is tried only where the lines do not add up.
+"""
+
+from __future__ import annotations
+
+import csv
+import re
+from collections import deque
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
+from itertools import islice
+
+Row = tuple[int, list[str]]  # the number of a row's first line, and its cells
+
+BARS = "|||"  # as word aligners write it; nothing is quoted
+SPACES = " "  # stands for any run of spaces and tabs
+SEPARATORS = ("\t", BARS, ";", ",", "|")  # the less likely one is within a cell, the earlier
+_QUOTED = r'"[^"]*(?:""[^"]*)*"'
+_ALL_QUOTED = re.compile(rf"{_QUOTED}(?:\t{_QUOTED})*\r*")
+
+
+def find_separator(
+    lines: Sequence[str],
+    fits: Callable[[list[str]], object] = lambda cells: len(cells) > 1,
+    candidates: Sequence[str] = SEPARATORS,
+) -> str:
+    """The first candidate that makes rows of over half as many lines as the best one does.
+
+    `fits` tells whether some cells look like a row of the table that the caller expects. If no
+    line does, the answer is the first candidate.
+    """
+    counts = [sum(bool(fits(split_line(line, s))) for line in lines) for s in candidates]
+    good = (s for s, count in zip(candidates, counts, strict=True) if 2 * count > max(counts))
+    return next(good, candidates[0])
+
+
+def split_line(line: str, separator: str) -> list[str]:
+    """The cells of one line, stripped. Unless its quoting is sound, quotation marks are text."""
+    if separator == SPACES:
+        line = line.replace("\t", " ").strip(" ")
+    if '"' in line and separator != BARS:
+        with suppress(csv.Error):
+            rows = csv.reader([line], delimiter=separator, skipinitialspace=True, strict=True)
+            return list(map(str.strip, next(rows)))
+    cells = line.split(separator)
+    return list(filter(None, cells) if separator == SPACES else map(str.strip, cells))
+
+
+def split_rows(
+    lines: Iterator[str], separator: str, width: int, first: int, name: object, quoted: bool = False
+) -> Iterator[Row]:
+    """Rows whose quoted cells may span lines, from line `first` of the file `name`.
+
+    A well-formed row has `width` cells. `quoted` says that the table quotes even the cells that do
+    not need it. A carriage return that ends a line is kept only within a quoted cell.
+    """
+    if separator == "\t":
+        yield from _tab_rows(lines, width, first, quoted)
+    elif separator in (BARS, SPACES):
+        yield from enumerate((split_line(line.rstrip("\r"), separator) for line in lines), first)
+    else:
+        ended = (line + "\n" for line in lines)
+        reader = csv.reader(ended, delimiter=separator, skipinitialspace=True, strict=True)
+        line = first
+        try:
+            for cells in reader:
+                yield line, cells
+                line = first + reader.line_num
+        except csv.Error as error:
+            raise ValueError(
+                f"{name}, line {line}: bad CSV quoting ({error}); quote the cell and double "
+                "the quotation marks inside it, or save the file with tabs"
+            ) from None
+
+
+def _tab_rows(lines: Iterator[str], width: int, line: int, quoted: bool) -> Iterator[Row]:
+    ahead: deque[str] = deque()  # lines that were looked at, and are not yet part of a row
+    while (text := ahead.popleft() if ahead else next(lines, None)) is not None:
+        cells, span = text.rstrip("\r").split("\t"), 1
+        if '"' in text:
+            fits = len(cells) == width
+            row: list[str] = []
+            if not fits or any(cell[:1] == '"' and cell.count('"') % 2 for cell in cells):
+                row, taken = _quoted_row(text, ahead, lines, width)
+                swallows = fits and any(other.count("\t") == width - 1 for other in taken)
+                if swallows and not _ALL_QUOTED.fullmatch("\n".join([text, *taken])):
+                    row = []
+            if len(row) == width:
+                cells, span = row, 1 + len(taken)
+                for _ in taken:
+                    ahead.popleft()
+            else:
+                cells = [_unquote(cell, quoted) for cell in cells]
+        yield line, cells
+        line += span
+
+
+def _quoted_row(
+    text: str, ahead: deque[str], lines: Iterator[str], width: int
+) -> tuple[list[str], list[str]]:
+    """The cells of a row under CSV's quoting, if it is sound, and the further lines it takes."""
+
+    def feed() -> Iterator[str]:
+        yield text + "\n"
+        count = edges = 0
+        while edges < width:  # each line with a lone quotation mark ends a cell
+            if count == len(ahead):
+                if (following := next(lines, None)) is None:
+                    return
+                ahead.append(following)
+            yield ahead[count] + "\n"
+            edges += '"' in ahead[count].replace('""', "")
+            count += 1
+
+    reader = csv.reader(feed(), delimiter="\t", strict=True)
+    try:
+        return next(reader), list(islice(ahead, reader.line_num - 1))
+    except csv.Error:
+        return [], []
+
+
+def _unquote(cell: str, quoted: bool) -> str:
+    """Undoes quoting where it is certain. A sentence in plain quotation marks keeps them."""
+    inner = cell[1:-1]
+    needed = quoted or '"' in inner or "\r" in inner
+    return inner.replace('""', '"') if needed and re.fullmatch(_QUOTED, cell) else cell
