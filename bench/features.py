@@ -17,7 +17,7 @@ import isorips
 import our_rips
 from isorips import compat, text
 from isorips.concepts import Concepts
-from isorips.text._pair_files import PairFile
+from isorips.text._jobs.pair_files import PairFile
 from peers import diagram_distances, regex_rewriting, retrieval, sentence_pipeline
 from peers import rips as rips_peers
 from rips_workloads import Problem, unit

@@ -11,7 +11,7 @@ from isorips import persistence_batch
 from isorips._running import thread_count
 from isorips.cli import main
 from isorips.distributed import persistence_files
-from isorips.text._pair_files import PairFile
+from isorips.text._jobs.pair_files import PairFile
 from local_cluster import local_client
 
 PAIRS = 200_000

@@ -8,8 +8,8 @@ import numpy as np
 import pytest
 
 from isorips.text import Embeddings, score_pairs
-from isorips.text._pair_files import PairFile
-from isorips.text._transport import ENTROPY
+from isorips.text._jobs.pair_files import PairFile
+from isorips.text._scoring.transport import ENTROPY
 from peers import sentence_pipeline
 
 PAIRS = 10_000
@@ -109,7 +109,8 @@ pairs, source_vectors, target_vectors, output = sys.argv[1:]
 """
 PROGRAMS = {
     "function": """
-from isorips.text import Embeddings, score_pairs
+from isorips.text import Embeddings
+from isorips.text import score_pairs
 def column(i):
     return (line.split("\\t")[i] for line in open(pairs, encoding="utf-8", newline="\\n"))
 tables = map(Embeddings.load, (source_vectors, target_vectors))

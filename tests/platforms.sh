@@ -17,7 +17,7 @@ unset PYTHONPATH ISORIPS_ISA
 # Every route of the engine and every solver, against the oracles; and the token loop. The largest
 # inputs are left out, for emulation is slow.
 core_tests=(tests/rips/test_{diagrams,edge_cases,batch,representatives}.py
-  tests/distances/test_{edge_cases,solvers}.py tests/text/test_{tokens,word_matching}.py
+  tests/distances/test_{edge_cases,solvers}.py tests/text/*/test_{tokens,word_matching}.py
   -k 'not (rows_wider or large or medium or deeper or long_lines)')
 
 # A fresh environment in $work/$1, from the interpreter $2.

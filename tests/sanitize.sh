@@ -28,6 +28,6 @@ export OPENBLAS_NUM_THREADS=1
 export ASAN_OPTIONS=detect_leaks=0:allocator_may_return_null=1
 export TSAN_OPTIONS=halt_on_error=1
 run address,undefined asan tests/fuzz tests/concepts/test_rewriting.py \
-  tests/text/test_{embeddings,neighbours,saved_vectors,scoring,tokens,word_matching}.py "$@"
+  tests/text/*/test_{embeddings,neighbours,saved_vectors,scoring,tokens,word_matching}.py "$@"
 # The thread sanitizer does not support threads in a forked child.
 run thread tsan --deselect tests/rips/test_manners.py::test_calls_after_a_fork "$@"

@@ -18,7 +18,7 @@ import isorips
 from isorips.cli._rips_files import read_input
 from isorips.concepts import Concepts, read_word_similarity
 from isorips.text import Embeddings, read_dictionary, retrieve, score_pairs
-from isorips.text._pair_files import PairFile
+from isorips.text._jobs.pair_files import PairFile
 
 ROOM = 200 << 20  # bytes of address space, beyond what the imports took
 SECONDS = 30  # of CPU time, for cases that together take about one

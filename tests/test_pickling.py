@@ -15,11 +15,11 @@ import isorips
 from isorips import distances, distributed, text
 from isorips._extras import MissingExtra
 from isorips.text import evaluation
-from isorips.text._pair_files import PairFile
-from isorips.text._quality import evaluate_quality
+from isorips.text._jobs.pair_files import PairFile
+from isorips.text._jobs.summary import Summary
 from isorips.text._retrieval.corpus import LongSentence
-from isorips.text._scoring import SentenceTooLong
-from isorips.text._summary import Summary
+from isorips.text._scoring.pairs import SentenceTooLong
+from isorips.text.evaluation.quality import evaluate_quality
 
 joblib = pytest.importorskip("joblib")
 estimators = pytest.importorskip("isorips.estimators")

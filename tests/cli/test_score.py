@@ -12,7 +12,8 @@ from numpy.testing import assert_allclose
 from scipy.stats import pearsonr
 
 from isorips.cli import main
-from isorips.text import Combination, Embeddings, _pair_files, explain, score_pairs
+from isorips.text import Combination, Embeddings, explain, score_pairs
+from isorips.text._jobs import pair_files as _pair_files
 
 SOURCES = ["a b c d", "e f", "unknown", "a a b", "c d e f a", "b", "f e d c b a"]
 TARGETS = ["b c d", "a f e", "a", "c", "f e a b", "b c", "a b"]

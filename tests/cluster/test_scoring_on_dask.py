@@ -146,7 +146,7 @@ def test_a_killed_worker_changes_nothing(run, client, command):
         import os
         import signal
 
-        from isorips.text._score_tables import ScoreTable
+        from isorips.text._jobs.score_tables import ScoreTable
 
         write = ScoreTable.write
 
@@ -162,7 +162,7 @@ def test_a_killed_worker_changes_nothing(run, client, command):
         ScoreTable.write, ScoreTable.original = dying, write
 
     def disarm():
-        from isorips.text._score_tables import ScoreTable
+        from isorips.text._jobs.score_tables import ScoreTable
 
         ScoreTable.write = getattr(ScoreTable, "original", ScoreTable.write)
 
@@ -321,7 +321,7 @@ def test_workers_map_the_vectors_once_and_tasks_do_not_carry_them(run, client, m
         return submit(function, arguments, **options)
 
     def maps_opened():
-        from isorips.text._embeddings import _open_once
+        from isorips.text._embeddings.static import _open_once
 
         return _open_once.cache_info().misses
 
@@ -342,7 +342,8 @@ def test_a_task_takes_one_thread_of_ours_and_of_blas():
     from threadpoolctl import threadpool_info, threadpool_limits
 
     from isorips import _running
-    from isorips.text import _neighbours, _scoring
+    from isorips.text._numeric import neighbours as _neighbours
+    from isorips.text._scoring import pairs as _scoring
 
     seen = []
 

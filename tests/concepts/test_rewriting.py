@@ -5,8 +5,8 @@ from unicodedata import normalize
 import pytest
 
 from isorips.concepts import Concepts
-from isorips.text._tokens import TokenLoop
-from isorips.text._vocabulary import fold
+from isorips.text._vocabulary._tokens import TokenLoop
+from isorips.text._vocabulary.vocabulary import fold
 
 
 def concepts_of(entries):

@@ -15,9 +15,11 @@ from fuzz.fuzzing import fuzz, mutated_array, mutated_bytes
 from isorips import _native
 from isorips._settings import Settings
 from isorips.cli._rips_files import read_input
-from isorips.text import Embeddings, _arithmetic, _numbers, _tokens, retrieve, score_pairs
-from isorips.text._subwords import Ngrams, Subwords
-from isorips.text._vocabulary import fold
+from isorips.text import Embeddings, _numbers, retrieve, score_pairs
+from isorips.text._numeric import _arithmetic
+from isorips.text._vocabulary import _tokens
+from isorips.text._vocabulary.subwords import Ngrams, Subwords
+from isorips.text._vocabulary.vocabulary import fold
 
 MODULES = {"core": _native.core, "arithmetic": _arithmetic, "numbers": _numbers, "tokens": _tokens}
 ENTRY_POINTS = [

@@ -13,18 +13,11 @@ from isorips import _metrics, _native
 from isorips.cli._rips_files import read_input
 from isorips.concepts import Concepts
 from isorips.distributed._folder import store_plan, stored_plan
-from isorips.text import (
-    Combination,
-    Embeddings,
-    _arithmetic,
-    _numbers,
-    read_dictionary,
-    retrieve,
-    score_pairs,
-)
-from isorips.text._array_files import map_arrays, write_arrays
-from isorips.text._neighbours import unit
-from isorips.text._pair_files import PairFile
+from isorips.text import Combination, Embeddings, _numbers, read_dictionary, retrieve, score_pairs
+from isorips.text._jobs.pair_files import PairFile
+from isorips.text._numeric import _arithmetic
+from isorips.text._numeric.array_files import map_arrays, write_arrays
+from isorips.text._numeric.neighbours import unit
 
 POINTS = np.random.default_rng(0).normal(size=(9, 3))
 

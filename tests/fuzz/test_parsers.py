@@ -20,9 +20,9 @@ from isorips.concepts import Concepts, read_word_similarity
 from isorips.distributed._cloud_tables import CloudTable
 from isorips.distributed._folder import stored_plan
 from isorips.text import Combination, Embeddings, read_dictionary, score_pairs
-from isorips.text._array_files import map_arrays, write_arrays
-from isorips.text._pair_files import PairFile, read_sentences
-from isorips.text._stopwords import read_stopwords
+from isorips.text._jobs.pair_files import PairFile, read_sentences
+from isorips.text._numeric.array_files import map_arrays, write_arrays
+from isorips.text._vocabulary.stopwords import read_stopwords
 
 WORDS = ["the", "Cat", "été", "new york", "中国", "sat", "7", '"']
 VECTORS = np.random.default_rng(0).normal(size=(8, 3)).round(3)

@@ -20,7 +20,7 @@ from isorips.cli._vectors import (
 )
 
 if TYPE_CHECKING:
-    from isorips.text._sentences import WordVectors
+    from isorips.text._vocabulary import WordVectors
 
 
 def name_list(_: click.Context, __: click.Parameter, lists: Sequence[str]) -> list[str] | None:
@@ -104,7 +104,7 @@ def checked_inputs(options: dict[str, Any], files: Sequence[str | None]) -> list
 
 
 def asked_methods(options: dict[str, Any]) -> list[str]:
-    from isorips.text._methods import DEFAULT_METHODS
+    from isorips.text._scoring import DEFAULT_METHODS
 
     usual = ("clm", "nearest", *DEFAULT_METHODS) if options["encoder"] else DEFAULT_METHODS
     return [name.lower() for name in options["methods"] or usual]
@@ -112,7 +112,7 @@ def asked_methods(options: dict[str, Any]) -> list[str]:
 
 def term(name: str) -> str:
     """A method's name in lower case, or a column's as it was typed."""
-    from isorips.text._methods import is_method
+    from isorips.text._scoring import is_method
 
     return name.strip().lower() if is_method(name.strip().lower()) else name.strip()
 
@@ -133,8 +133,8 @@ def load_sides(options: dict[str, Any]) -> tuple[WordVectors, WordVectors]:
     """The source's and the target's word vectors, from their files or from the encoder."""
     from isorips._extras import require
     from isorips._running import thread_count
-    from isorips.text._encoder import SAMPLE, Encoder
-    from isorips.text._pair_files import PairFile
+    from isorips.text._embeddings import SAMPLE, Encoder
+    from isorips.text._jobs import PairFile
 
     if not options["encoder"]:
         return load_vectors(options)

@@ -82,6 +82,6 @@ def load_vectors(options: dict[str, Any]) -> tuple[Embeddings, Embeddings]:
 
 
 def load_stopwords(options: dict[str, Any]) -> list[frozenset[str] | None]:
-    from isorips.text._stopwords import stopword_set
+    from isorips.text._vocabulary import stopword_set
 
     return [stopword_set(name) if name else None for name in sides(options, "stopwords")]

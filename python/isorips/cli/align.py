@@ -43,7 +43,7 @@ def in_one_space(
     vectors: tuple[Embeddings, Embeddings], options: dict[str, Any]
 ) -> tuple[Embeddings, Embeddings]:
     """The vectors, aligned as `alignment_options` ask."""
-    from isorips.text._translation import seem_apart
+    from isorips.text._alignment import seem_apart
 
     method = options["align"]
     if method == "none" and options["dictionary"]:
@@ -93,7 +93,7 @@ def align(**options: Any) -> None:
       isorips align --source-vectors en.vec --target-vectors de.vec \\
           --source-output en.isovec --target-output de.isovec
     """
-    from isorips.text._vector_writers import format_for
+    from isorips.text._vector_files import format_for
 
     outputs = sides(options, "output")
     if "-" in outputs or Path(outputs[0]).resolve() == Path(outputs[1]).resolve():

@@ -156,7 +156,7 @@ def train(output: str, ready: str | None, paper: bool, monolingual: bool, **opti
     """Goes from dictionaries and corpora to a folder with concepts.json and LANG.vec."""
     from isorips import concepts as library
     from isorips._extras import require
-    from isorips.text._vector_writers import format_for
+    from isorips.text._vector_files import format_for
 
     base = library.Recipe.paper() if paper else library.Recipe()
     given = {f.name: options[f.name] for f in fields(base) if options[f.name] is not None}

@@ -49,7 +49,7 @@ def convert(
     at once by memory map.
     """
     from isorips.text import Embeddings
-    from isorips.text._vector_writers import format_for
+    from isorips.text._vector_files import format_for
 
     if output == "-":
         raise click.UsageError("OUT must be a file")

@@ -66,7 +66,7 @@ def toy(dictionary: str, **options: Any) -> None:
 @jobs_option
 def words(test: str, **options: Any) -> None:
     """Translate the source words of the dictionary TEST."""
-    from isorips.text._translation import oriented
+    from isorips.text._alignment import oriented
     from isorips.text.evaluation import word_translation
 
     vectors, metric = load_vectors(options), options["metric"]
@@ -100,8 +100,8 @@ def words(test: str, **options: Any) -> None:
 @jobs_option
 def retrieval(files: tuple[str, ...], **options: Any) -> None:
     """Find translations in a sample of parallel text, by the paper's recipes and by default."""
-    from isorips.text import _experiments as experiments
-    from isorips.text._pair_files import PairFile
+    from isorips.text._jobs import PairFile
+    from isorips.text.evaluation import experiments
 
     if len(files) not in (1, 2):
         raise click.UsageError("give one table or two line-aligned files")

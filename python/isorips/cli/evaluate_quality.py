@@ -38,7 +38,7 @@ def quality(test: str, **options: Any) -> None:
       isorips evaluate quality test.tsv --train dev.tsv --gold z_mean \\
           --source-vectors en.vec --target-vectors de.vec
     """
-    from isorips.text._quality import evaluate_quality
+    from isorips.text.evaluation import evaluate_quality
 
     saved = options["save_combination"]
     protect_inputs(saved, checked_inputs(options, [test, *options["train"]]))

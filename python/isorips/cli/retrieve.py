@@ -58,8 +58,8 @@ def retrieve(queries: str, candidates: str, **options: Any) -> None:
     \b
       isorips retrieve news.en news.de --source-vectors en.vec --target-vectors de.vec
     """
-    from isorips.text._pair_files import read_sentences
-    from isorips.text._retrieval.corpus import LongSentence
+    from isorips.text._jobs import read_sentences
+    from isorips.text._retrieval import LongSentence
 
     paths = {"query": queries, "candidate": candidates}
     _check(list(paths.values()), options)

@@ -27,9 +27,7 @@ from isorips.cli._scoring import (
 from isorips.cli._vectors import sides
 
 if TYPE_CHECKING:
-    from isorips.text._pair_files import PairFile
-    from isorips.text._score_tables import ScoreTable
-    from isorips.text._scorer import Scorer
+    from isorips.text._jobs import PairFile, Scorer, ScoreTable
 
 _EXAMPLE = Path(__file__).parents[1] / "text" / "example"
 
@@ -64,9 +62,8 @@ def score(files: tuple[str, ...], **options: Any) -> None:
           --source-vectors en.vec --target-vectors de.vec -o scores.tsv
     """
     from isorips.text import Combination
+    from isorips.text._jobs import Scorer, ScoreTable
     from isorips.text._parquet import is_parquet
-    from isorips.text._score_tables import ScoreTable
-    from isorips.text._scorer import Scorer
 
     if not options["scheduler"]:
         local_paths(files, options["output"], options)

@@ -17,12 +17,7 @@ from functools import lru_cache
 from itertools import repeat
 from typing import Any, BinaryIO
 
-from isorips._files import (
-    FilePath,
-    _open,
-    atomic_binary_writer,
-    atomic_writer,
-)
+from isorips._files import FilePath, _open, atomic_binary_writer, atomic_writer
 from isorips._running import Progress, reporting, thread_count, without_collection
 from isorips.concepts._corpora import (
     Census,
@@ -35,9 +30,8 @@ from isorips.concepts._corpora import (
     rewritten,
 )
 from isorips.concepts._graph import LITERAL, Graph, Node, keys_of, language_code
-from isorips.text._dictionaries import Dictionary, read_dictionary
-from isorips.text._tokens import Rewriter
-from isorips.text._vocabulary import fold
+from isorips.text._alignment import Dictionary, read_dictionary
+from isorips.text._vocabulary import Rewriter, fold
 
 # Several dictionaries of one pair of languages come as a list of (languages, dictionary).
 Lexicons = Mapping[tuple[str, str], Dictionary] | Iterable[tuple[tuple[str, str], Dictionary]]

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 
 from isorips._files import FilePath, line_blocks
 from isorips.concepts._graph import language_code
-from isorips.text._tokens import Rewriter
+from isorips.text._vocabulary import Rewriter
 
 Corpus = FilePath | Sequence[FilePath]
 Corpora = Mapping[str, Corpus]

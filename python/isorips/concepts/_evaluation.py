@@ -12,12 +12,10 @@ import numpy as np
 
 from isorips._files import FilePath, read_lines
 from isorips._inputs import as_rows
-from isorips.text._dictionaries import split_cells
+from isorips.text._alignment import check_one_space, split_cells
 from isorips.text._embeddings import Embeddings
-from isorips.text._neighbours import unit
-from isorips.text._pair_files import _MISSING
-from isorips.text._statistics import Moments
-from isorips.text._translation import check_one_space
+from isorips.text._jobs import _MISSING
+from isorips.text._numeric import Moments, unit
 
 Rated = tuple[str, str, float]
 

@@ -22,7 +22,7 @@ from isorips.concepts._refinement import (
     smoothed,
 )
 from isorips.text._embeddings import Embeddings
-from isorips.text._neighbours import Vectors, unit
+from isorips.text._numeric import Vectors, unit
 
 Counts = Mapping[str, Mapping[str, int]]
 

@@ -11,8 +11,7 @@ import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from unicodedata import category
 
-from isorips.text._tokens import Rewriter, composed
-from isorips.text._vocabulary import fold
+from isorips.text._vocabulary import Rewriter, composed, fold
 
 Node = tuple[str, str]  # a language and a key
 

@@ -16,7 +16,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 from numpy.typing import NDArray
 
-from isorips.text._neighbours import NEIGHBOURHOOD, Vectors, nearest, unit
+from isorips.text._numeric import NEIGHBOURHOOD, Vectors, nearest, unit
 
 if TYPE_CHECKING:
     from scipy import sparse

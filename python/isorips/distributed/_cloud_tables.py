@@ -15,7 +15,7 @@ from isorips import PersistenceBatch, persistence_batch
 from isorips._cells import as_text, write_tsv
 from isorips._inputs import Floats
 from isorips.distributed._parts import Part, rows_of
-from isorips.text._pair_files import _NumberColumn, _until_full
+from isorips.text._jobs import _NumberColumn, _until_full
 from isorips.text._parquet import ParquetTable, arrow, as_strings, parquet_writer, table_reader
 from isorips.text._tables import Row, TableReader
 

@@ -18,9 +18,8 @@ from isorips._files import FilePath
 from isorips.distributed._pairs import scoring_options
 from isorips.distributed._runs import library_threads, pack, task_threads, unpack
 from isorips.distributed._vectors import Vectors, both_sides
-from isorips.text._methods import DEFAULT_METHODS, is_method, method_names
-from isorips.text._pair_files import PairBatch
-from isorips.text._scorer import Scorer
+from isorips.text._jobs import PairBatch, Scorer
+from isorips.text._scoring import DEFAULT_METHODS, is_method, method_names
 
 
 def score_frame(

@@ -14,14 +14,12 @@ from isorips.distributed._parts import ROWS, Inputs, Part, cut, rows_of
 from isorips.distributed._runs import Report, Run, library_threads, same_columns, task_threads
 from isorips.distributed._vectors import Vectors, both_sides, digest
 from isorips.text import Combination, Coverage, score_pairs
-from isorips.text._methods import DEFAULT_METHODS, method_names
+from isorips.text._jobs import Scorer, ScoreTable, Summary
+from isorips.text._numeric import Correlation
 from isorips.text._parquet import ParquetTable
-from isorips.text._score_tables import ScoreTable
-from isorips.text._scorer import Scorer
-from isorips.text._statistics import Correlation
-from isorips.text._stopwords import stopword_pair
-from isorips.text._summary import Summary
+from isorips.text._scoring import DEFAULT_METHODS, method_names
 from isorips.text._tables import TableReader
+from isorips.text._vocabulary import stopword_pair
 
 _DEFAULTS = {
     name: (score_pairs.__kwdefaults__ or {})[name]

@@ -20,9 +20,9 @@ from isorips._settings import whole_number
 from isorips.distributed._folder import FORMATS, Folder, store_plan, stored_plan
 from isorips.distributed._parts import Inputs, Part, Source, find_sources, unseen
 from isorips.text import Encoder
-from isorips.text._neighbours import serial_blas
+from isorips.text._jobs import Scorer
+from isorips.text._numeric import serial_blas
 from isorips.text._parquet import is_parquet
-from isorips.text._scorer import Scorer
 
 _IN_FLIGHT = 10_000  # tasks that the scheduler holds for us; far more than a cluster runs at once
 _unpickling = threading.Lock()  # so that a worker's threads share one map of each table

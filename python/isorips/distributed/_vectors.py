@@ -10,10 +10,9 @@ from typing import Any, BinaryIO, cast
 
 from isorips.distributed._parts import Source
 from isorips.text import Embeddings, Encoder
-from isorips.text._array_files import write_arrays
-from isorips.text._embeddings import _reopen
-from isorips.text._sentences import WordVectors
-from isorips.text._transformer import _folder
+from isorips.text._embeddings import _folder, _reopen
+from isorips.text._numeric import write_arrays
+from isorips.text._vocabulary import WordVectors
 
 Vectors = WordVectors | str | os.PathLike[str]
 

@@ -3,7 +3,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from isorips.text._vector_layout import Dialect
+from isorips.text._vector_files import Dialect
 
 _Table = NDArray[np.floating[Any]]
 

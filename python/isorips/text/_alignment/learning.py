@@ -14,7 +14,7 @@ import numpy as np
 
 from isorips.text._alignment.maps import Indices, orthogonal, pooled, reweighted
 from isorips.text._alignment.starts import principal_axes
-from isorips.text._neighbours import NEIGHBOURHOOD, Neighbours, Vectors, best_first, nearest, unit
+from isorips.text._numeric import NEIGHBOURHOOD, Neighbours, Vectors, best_first, nearest, unit
 
 _PATIENCE = 8  # steps over which the fit must rise by _PROGRESS
 _PROGRESS = 1e-3

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from isorips.text._neighbours import NEIGHBOURHOOD, Neighbours, Vectors, nearest
+from isorips.text._numeric import NEIGHBOURHOOD, Neighbours, Vectors, nearest
 
 Indices = NDArray[np.integer[Any]]
 

@@ -16,7 +16,7 @@ import numpy as np
 from isorips.text._alignment.learning import Matches, explore, settle
 from isorips.text._alignment.maps import Indices
 from isorips.text._alignment.starts import profiles
-from isorips.text._neighbours import NEIGHBOURHOOD, Vectors, unit
+from isorips.text._numeric import NEIGHBOURHOOD, Vectors, unit
 
 WORDS = 4000  # the most frequent, on which maps are learnt and judged
 _AXES = 64

@@ -5,7 +5,7 @@ from __future__ import annotations
 import numpy as np
 
 from isorips.text._alignment.maps import pooled
-from isorips.text._neighbours import Vectors, nearest, unit
+from isorips.text._numeric import Vectors, nearest, unit
 
 # The power by which each view evens out the variances, and its share of the dimensions.
 _VIEWS = ((0.0, 1.0), (0.25, 1.0), (0.5, 0.5))

@@ -9,10 +9,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from isorips.text._embeddings import Embeddings
-from isorips.text._neighbours import Vectors, unit
+from isorips.text._numeric import Vectors, unit
 from isorips.text._scoring import MAX_WORDS
-from isorips.text._sentences import Sentence, SentenceReader, WordVectors, _offsets
-from isorips.text._stopwords import Stopwords
+from isorips.text._vocabulary import Sentence, SentenceReader, Stopwords, WordVectors, offsets_of
 
 # A few sentences say little about a language. So its most frequent words are counted as if in
 # so much more text, by Zipf's law.
@@ -69,7 +68,7 @@ class Corpus:
         kept = (unknown < sizes) & (sizes <= MAX_WORDS)
         self.numbers = np.flatnonzero(kept)
         self.words = words if kept.all() else words[np.repeat(kept, sizes)]
-        self.offsets = _offsets(sizes[kept])
+        self.offsets = offsets_of(sizes[kept])
 
         zipf = 1 / (np.arange(len(prior)) + 2.7)
         self.counts = np.zeros(len(self.rows))

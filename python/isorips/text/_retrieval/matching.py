@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from isorips import _native
-from isorips.text._neighbours import NEIGHBOURHOOD, Neighbours, Vectors, best_first, nearest, unit
+from isorips.text._numeric import NEIGHBOURHOOD, Neighbours, Vectors, best_first, nearest, unit
 from isorips.text._retrieval.corpus import Corpus, Pooled
 from isorips.text._retrieval.spelling import letter_groups
 

@@ -8,7 +8,7 @@ from collections.abc import Callable
 import numpy as np
 
 from isorips._extras import require
-from isorips.text._neighbours import NEIGHBOURHOOD, Neighbours, Rows, Vectors, best_first, nearest
+from isorips.text._numeric import NEIGHBOURHOOD, Neighbours, Rows, Vectors, best_first, nearest
 
 Advance = Callable[[int], object]  # called with the number of candidates just searched
 

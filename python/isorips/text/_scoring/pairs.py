@@ -1,0 +1,304 @@
+"""`score_pairs`: a corpus goes through the methods in pieces of bounded size."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence, Sized
+from dataclasses import dataclass
+from itertools import islice, tee
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+import isorips
+from isorips._inputs import as_reals
+from isorips._running import Progress, reporting, thread_count
+from isorips.text._embeddings import Encoder
+from isorips.text._scoring.combination import Combination
+from isorips.text._scoring.interpolation import Floats, Indices
+from isorips.text._scoring.methods import (
+    DEFAULT_METHODS,
+    INVERSE,
+    STRUCTURAL,
+    control_distances,
+    inverse,
+    is_method,
+    method_names,
+    structural_distances,
+)
+from isorips.text._scoring.transport import Spellings, clm_distances, cosine_costs, nearest_distance
+from isorips.text._vocabulary import (
+    FAULTS,
+    Sentence,
+    SentenceReader,
+    Sentences,
+    Stopwords,
+    WordVectors,
+    rereadable,
+    split_words,
+    stopword_pair,
+)
+
+MAX_WORDS = 1000
+
+# Larger pieces spread the cost of each call over more pairs, and take more memory.
+BATCH = 8192  # pairs read at a time
+_VECTOR_BATCH = 1024  # the same, for sentences that bring their vectors or are encoded
+_ENTRIES = 1 << 21  # entries of one side's distance matrices held at a time
+
+
+@dataclass(frozen=True)
+class Coverage:
+    """Running words that were found, and not found, in one side's vocabulary."""
+
+    known: int = 0
+    unknown: int = 0
+
+    @property
+    def share(self) -> float:
+        """The known words among all, stop words and punctuation aside; NaN without words."""
+        total = self.known + self.unknown
+        return self.known / total if total else float("nan")
+
+    def __add__(self, other: Coverage) -> Coverage:
+        return Coverage(self.known + other.known, self.unknown + other.unknown)
+
+
+class Scores(dict[str, Floats]):
+    """A distance for each pair, by method. Smaller is closer."""
+
+    source_coverage = Coverage()
+    target_coverage = Coverage()
+    empty = 0
+    """Pairs that are NaN because a side has no known word."""
+    too_long = 0
+    """Pairs that are NaN because of `skip_long`."""
+
+
+class SentenceTooLong(ValueError):
+    """Its arguments are the pair's index and its number of known words."""
+
+    def __str__(self) -> str:
+        return (
+            f"pair {self.args[0]} has a sentence of {self.args[1]:,} known words, and the limit "
+            f"is {MAX_WORDS:,}; split it, or pass skip_long=True to score such pairs as NaN"
+        )
+
+
+def score_pairs(
+    sources: Iterable[Sentence],
+    targets: Iterable[Sentence],
+    source_embeddings: WordVectors | None = None,
+    target_embeddings: WordVectors | None = None,
+    methods: str | Iterable[str] = DEFAULT_METHODS,
+    *,
+    stopwords: Sequence[Stopwords] | None = None,
+    combination: Combination | None = None,
+    columns: Mapping[str, ArrayLike] | None = None,
+    metric: str | Callable[[Any, Any], float] = "euclidean",
+    sequence_edges: bool | None = None,
+    raw_positions: bool = False,
+    skip_long: bool = False,
+    n_jobs: int | None = None,
+    progress: Progress = False,
+) -> Scores:
+    """The distance between each source sentence and its target, by each method.
+
+    Args:
+        sources, targets: Equally many sentences, in any iterable. Each is a string, a list of
+            tokens, or a (words, dimensions) array that is used as it is.
+        source_embeddings, target_embeddings: Each side's `Embeddings` or `Encoder`, unless it is
+            given as arrays. Only "clm" and "nearest" need the two to share one space.
+        methods: From "isdm", "osdm", "gsdm", "pd0" to "pd2", "opd0" to "opd2", "clm",
+            "nearest", "untranslated", "repeated", "length" and "size". "inverse_isdm" and its
+            like are minus one over the distance.
+        stopwords: The words to leave out, as (source, target). Each is a list, a file, the name
+            of a language, or None.
+        combination: Adds its weighted sum as "combined", and the methods that it needs.
+        columns: Your own numbers for each pair, by name, for a combination to use. They are
+            copied into the result.
+        metric: The distance between two word vectors, as for `isorips.distance_matrices`.
+        sequence_edges: Whether neighbouring words are joined at 0, in dimensions 1 and 2.
+            By default they are for "opd1" alone.
+        raw_positions: Count positions in words, not as a share of the sentence.
+        skip_long: Give NaN, not an error, for a sentence of more than 1,000 known words.
+        n_jobs: Threads. By default, every usable core.
+        progress: True for a bar, or a function of (done, total).
+
+    Returns:
+        A dict of one float a pair for each method, NaN where a side has no known word. It
+        also has `source_coverage`, `target_coverage`, `empty` and `too_long`.
+    """
+    own = {} if columns is None else _own_columns(columns)
+    names = needed_methods(methods, combination, own)
+    bases = list(dict.fromkeys(name.removeprefix(INVERSE) for name in names))
+    stopwords = stopword_pair(stopwords)
+    textual = [name for name in bases if name in (*FAULTS, "nearest")]
+    sides = (
+        _Side(sources, source_embeddings, stopwords[0], "source", textual),
+        _Side(targets, target_embeddings, stopwords[1], "target", textual),
+    )
+    total = len(sources) if isinstance(sources, Sized) else 0
+    if isinstance(sources, Sized):
+        if isinstance(targets, Sized) and len(targets) != total:
+            raise ValueError(f"there are {total} sources but {len(targets)} targets")
+        _check_lengths(own, total)
+    threads = thread_count(n_jobs)
+
+    def score(a: Sentences, b: Sentences, pairs: list[int]) -> dict[str, Floats]:
+        found = control_distances(a.sizes, b.sizes)
+        texts = [(sides[0].words[i], sides[1].words[i]) for i in pairs] if textual else []
+        for name in FAULTS.keys() & bases:
+            found[name] = np.array([len(FAULTS[name](s, t)) / len(t) for s, t in texts])
+        if "clm" in bases or "nearest" in bases:
+            costs, matrices = cosine_costs(a, b)
+        if "clm" in bases:
+            found["clm"] = clm_distances(a, b, costs, threads)
+        if "nearest" in bases:
+            words = (Spellings(*t, sides[1].known(i)) for t, i in zip(texts, pairs, strict=True))
+            found["nearest"] = np.array(list(map(nearest_distance, matrices, words)))
+        if set(bases).isdisjoint(STRUCTURAL):
+            return found
+        first, second = (
+            isorips.distance_matrices(
+                side.table, rows=side.rows, offsets=side.offsets, metric=metric, n_jobs=threads
+            )
+            for side in (a, b)
+        )
+        return found | structural_distances(
+            first,
+            second,
+            bases,
+            sequence_edges=sequence_edges,
+            raw_positions=raw_positions,
+            threads=threads,
+        )
+
+    scores = Scores()
+    parts: dict[str, list[Floats]] = {name: [np.empty(0)] for name in bases}
+    with reporting(progress, "pairs") as report:
+        for done, a, b in _batches(*sides):
+            for name in bases:
+                parts[name].append(np.full(len(a), np.nan))
+            usable = _admit(a, b, done, skip_long, scores)
+            for pairs in _pieces(usable, np.maximum(a.sizes, b.sizes)):
+                found = score(a.take(pairs), b.take(pairs), pairs.tolist())
+                for name in bases:
+                    parts[name][-1][pairs] = found[name]
+            if report:
+                report(done + len(a), total)
+    distances = {name: np.concatenate(parts.pop(name)) for name in bases}
+    for name in names:
+        values = distances[name.removeprefix(INVERSE)]
+        scores[name] = values if name in distances else inverse(values)
+    _check_lengths(own, len(scores[names[0]]))
+    scores.update(own)
+    if combination is not None:
+        scores["combined"] = combination(scores)
+    return scores
+
+
+def needed_methods(
+    methods: str | Iterable[str], combination: Combination | None, columns: Collection[str]
+) -> list[str]:
+    """The methods asked for, and then those that a combination adds."""
+    terms = [name for name in combination.weights if name not in columns] if combination else []
+    for name in terms:
+        if not is_method(name):
+            raise ValueError(f"the combination needs {name!r}, which is no method; pass a column")
+    return method_names([*method_names(methods), *terms])
+
+
+def _own_columns(columns: Mapping[str, ArrayLike]) -> dict[str, Floats]:
+    own = {}
+    for name in columns:
+        if is_method(name) or name == "combined":
+            raise ValueError(f"a column cannot be named {name!r}, as a score is")
+        try:
+            own[name] = as_reals(columns[name]).astype(np.float64)
+        except (TypeError, ValueError) as error:
+            raise ValueError(f"the column {name!r} must hold numbers: {error}") from None
+        if own[name].ndim != 1 or np.isinf(own[name]).any():
+            raise ValueError(f"the column {name!r} must hold one finite number, or NaN, a pair")
+    return own
+
+
+def _check_lengths(columns: dict[str, Floats], pairs: int) -> None:
+    for name, column in columns.items():
+        if len(column) != pairs:
+            raise ValueError(f"the column {name!r} has {len(column)} values for {pairs} pairs")
+
+
+class _Side:
+    """A `SentenceReader` that also keeps its last batch's words, for the `textual` methods."""
+
+    def __init__(
+        self,
+        sentences: Iterable[Sentence],
+        vectors: WordVectors | None,
+        stopwords: Stopwords,
+        side: str,
+        textual: list[str],
+    ) -> None:
+        self.words: list[list[str]] = []
+        self._batch: list[Sentence] = []
+        self._texts: Iterator[Sentence] | None = None
+        self._vectors: Any = vectors
+        self._stopwords = stopwords
+        if textual:
+            if isinstance(sentences, Sized):  # a string or a table is refused before it is wrapped
+                SentenceReader(sentences, vectors, None, side)
+            sentences, self._texts = tee(map(rereadable, sentences))
+        if isinstance(vectors, Encoder):
+            vectors = vectors._limited(MAX_WORDS)
+        self._reader = SentenceReader(sentences, vectors, self._stopwords, side)
+        self.heavy = isinstance(vectors, Encoder) or self._reader.reads_vectors
+        if textual and self._reader.reads_vectors:
+            raise ValueError(f"{textual[0]} needs the {side}s as text, with their embeddings")
+
+    def read(self, count: int) -> Sentences:
+        found = self._reader.read(count)
+        if self._texts is not None:
+            self._batch = list(islice(self._texts, count))
+            self.words = split_words(self._batch)
+        return found
+
+    def known(self, index: int) -> list[str]:
+        return list(self._vectors.known_words(self._batch[index], self._stopwords))
+
+
+def _batches(sources: _Side, targets: _Side) -> Iterator[tuple[int, Sentences, Sentences]]:
+    """Both sides in step, with the number of pairs before them."""
+    count = _VECTOR_BATCH if sources.heavy or targets.heavy else BATCH
+    done = 0
+    while True:
+        a, b = sources.read(count), targets.read(count)
+        if len(a) != len(b):
+            side = "sources" if len(a) < len(b) else "targets"
+            raise ValueError(f"the {side} ran out after {done + min(len(a), len(b))} sentences")
+        if not a:
+            return
+        yield done, a, b
+        done += len(a)
+
+
+def _admit(a: Sentences, b: Sentences, done: int, skip_long: bool, scores: Scores) -> Indices:
+    """The pairs that can be scored. The others, and the words, are counted in `scores`."""
+    longer = np.maximum(a.sizes, b.sizes)
+    empty = np.minimum(a.sizes, b.sizes) == 0
+    too_long = (longer > MAX_WORDS) & ~empty
+    if too_long.any() and not skip_long:
+        index = int(too_long.argmax())
+        raise SentenceTooLong(done + index, int(longer[index]))
+    scores.source_coverage += Coverage(len(a.rows), a.unknown)
+    scores.target_coverage += Coverage(len(b.rows), b.unknown)
+    scores.empty += int(empty.sum())
+    scores.too_long += int(too_long.sum())
+    return np.flatnonzero(~(empty | too_long))
+
+
+def _pieces(pairs: Indices, sizes: Indices) -> list[Indices]:
+    """Pairs in groups of bounded memory. Like sizes go together, which suits `isdm`."""
+    pairs = pairs[np.argsort(sizes[pairs], kind="stable")]
+    piece = np.cumsum(sizes[pairs] ** 2) // _ENTRIES
+    return np.split(pairs, np.flatnonzero(np.diff(piece)) + 1) if len(pairs) else []

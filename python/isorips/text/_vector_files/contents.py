@@ -1,0 +1,72 @@
+"""What every reader of vectors is given and returns, and the limits on what a file may declare."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from isorips._files import FilePath
+from isorips.text._vocabulary import Subwords
+
+MAX_ROWS = 100_000_000
+MAX_WIDTH = 65_536
+MAX_NUMBERS = 1 << 33
+
+
+@dataclass(frozen=True)
+class Request:
+    path: FilePath
+    limit: int | None
+    encoding: str
+    errors: str
+    threads: int
+
+    def wanted(self, rows: int) -> int:
+        return rows if self.limit is None else min(rows, self.limit)
+
+    def undecodable(self, place: str) -> ValueError:
+        return ValueError(
+            f"{self.path}, {place}: not {self.encoding} text; save the file as UTF-8, "
+            "name its encoding, or set errors to 'replace'"
+        )
+
+
+@dataclass
+class Contents:
+    """Words with a table that the caller owns, not yet checked or normalised."""
+
+    words: list[str]
+    vectors: NDArray[Any]
+    aliases: dict[str, int] = field(default_factory=dict)
+    subwords: Subwords | None = None
+
+
+def check_size(rows: int, width: int, where: object) -> None:
+    if rows > MAX_ROWS or width > MAX_WIDTH or rows * width > MAX_NUMBERS:
+        raise ValueError(
+            f"{where}: {rows:,} rows of {width:,} numbers are past the limit of {MAX_ROWS:,} rows, "
+            f"{MAX_WIDTH:,} dimensions and {MAX_NUMBERS:,} numbers"
+        )
+
+
+class GrowingTable:
+    """Rows for a reader to fill. A header is trusted with no more memory than `expected` rows."""
+
+    def __init__(self, width: int, expected: int) -> None:
+        self._table = np.empty((expected, width), np.float32)
+
+    def __len__(self) -> int:
+        return len(self._table)
+
+    def rows(self, start: int, stop: int) -> NDArray[np.float32]:
+        """Rows past the table's length move it, and no earlier view may then be used."""
+        if stop > len(self):
+            self.finish(stop + stop // 8)  # realloc moves pages, not their bytes
+        return self._table[start:stop]
+
+    def finish(self, rows: int) -> NDArray[np.float32]:
+        self._table.resize((rows, self._table.shape[1]), refcheck=False)
+        return self._table

@@ -1,0 +1,51 @@
+"""Stop words from a list, a file or the name of a language."""
+
+from __future__ import annotations
+
+import os
+import re
+from collections.abc import Iterable, Sequence
+
+from isorips._files import FilePath, read_lines
+from isorips.text._vocabulary.languages import CODES
+
+Stopwords = Iterable[str] | FilePath | None
+
+_WITH_REGION = re.compile(r"([a-z]{2})[-_](?:[a-z]{2}|hans|hant)")
+
+
+def stopword_set(stopwords: Stopwords) -> frozenset[str]:
+    """The words meant. A string is a file if there is one of that name, and else a language."""
+    if not isinstance(stopwords, str | os.PathLike):
+        return frozenset(word.strip() for word in (() if stopwords is None else stopwords))
+    is_file = stopwords == "-" or (os.path.exists(stopwords) and not os.path.isdir(stopwords))
+    if is_file or not isinstance(stopwords, str):
+        return read_stopwords(stopwords)
+    import stopwordsiso
+
+    name = stopwords.strip().lower()
+    name = regional[1] if (regional := _WITH_REGION.fullmatch(name)) else name
+    code = CODES.get(name) or name
+    code = "no" if code == "nb" else code  # stopwords-iso has one list for Norwegian
+    if not stopwordsiso.has_lang(code):
+        raise ValueError(
+            "stop words must be a list of words, a file or a language, and "
+            f"{stopwords!r} is neither a file nor one of {', '.join(sorted(stopwordsiso.langs()))}"
+        )
+    return stopword_set(stopwordsiso.stopwords(code))
+
+
+def stopword_pair(stopwords: Sequence[Stopwords] | None) -> list[frozenset[str] | None]:
+    """Each side's stop words, or None where it has none."""
+    if stopwords is None:
+        return [None, None]
+    if isinstance(stopwords, str) or len(stopwords) != 2:
+        raise TypeError("stopwords must be a pair: (source words, target words)")
+    return [None if side is None else stopword_set(side) for side in stopwords]
+
+
+def read_stopwords(path: FilePath, encoding: str = "utf-8") -> frozenset[str]:
+    """Words parted by line ends, spaces, commas or semicolons. "#" and "|" start comments."""
+    lines = (line.partition("#")[0].partition("|")[0] for line in read_lines(path, encoding))
+    separators = str.maketrans(',;"', "   ")
+    return frozenset(word for line in lines for word in line.translate(separators).split())

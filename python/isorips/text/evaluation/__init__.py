@@ -1,0 +1,21 @@
+"""The first paper's experiments, on any vectors and text."""
+
+from isorips.text.evaluation.experiments import (
+    compare_retrieval,
+    sample_pairs,
+    sentence_retrieval,
+    toy_retrieval,
+)
+from isorips.text.evaluation.quality import QualityReport, evaluate_quality
+from isorips.text.evaluation.ranking import Ranking, word_translation
+
+__all__ = [
+    "QualityReport",
+    "Ranking",
+    "compare_retrieval",
+    "evaluate_quality",
+    "sample_pairs",
+    "sentence_retrieval",
+    "toy_retrieval",
+    "word_translation",
+]

@@ -1,0 +1,143 @@
+"""gsdm, clm, nearest, and the methods that read only the words."""
+
+from itertools import permutations
+
+import numpy as np
+import pytest
+from numpy.testing import assert_allclose, assert_array_equal
+from scipy.ndimage import zoom
+from scipy.spatial.distance import cdist
+
+from isorips import _native
+from isorips.text import Embeddings, score_pairs
+from isorips.text._scoring.interpolation import word_orders
+from isorips.text._scoring.transport import ENTROPY
+
+
+def clouds(seed, sizes, width=6):
+    """Sentences over a small vocabulary, so that words repeat."""
+    rng = np.random.default_rng(seed)
+    table = rng.normal(size=(25, width))
+    return [table[rng.integers(len(table), size=n)] for n in sizes]
+
+
+def enlarged(small, size):
+    return zoom(small, size / len(small), order=3, mode="mirror")
+
+
+def least_isdm(x, y):
+    small, large = (
+        [cdist(z[list(p)], z[list(p)]) for p in permutations(range(len(z)))]
+        for z in sorted((x, y), key=len)
+    )
+    zoomed = [enlarged(matrix, len(large[0])).ravel() for matrix in small]
+    return cdist(zoomed, np.reshape(large, (len(large), -1))).min()
+
+
+def test_gsdm_equals_an_exhaustive_search(instruction_set):
+    sizes = [(n, m) for n in range(1, 7) for m in range(1, 6)] * 2
+    sources, targets = (clouds(seed, side) for seed, side in enumerate(zip(*sizes, strict=True)))
+    expected = list(map(least_isdm, sources, targets))
+    assert_allclose(score_pairs(sources, targets, methods="gsdm")["gsdm"], expected, atol=1e-9)
+
+
+def test_gsdm_ignores_word_order_and_never_exceeds_isdm():
+    rng = np.random.default_rng(0)
+    sides = [clouds(seed, rng.integers(1, 40, 60)) for seed in (1, 2)]
+    found = score_pairs(*sides, methods=["isdm", "gsdm"], n_jobs=1)
+    shuffled = [[rng.permutation(cloud) for cloud in side] for side in sides]
+    again = score_pairs(*shuffled[::-1], methods=["isdm", "gsdm"], n_jobs=3)
+    assert_allclose(again["gsdm"], found["gsdm"], atol=1e-9)
+    assert (found["gsdm"] <= found["isdm"]).all()
+    assert np.mean(found["gsdm"] < 0.95 * found["isdm"]) > 0.5
+
+
+@pytest.mark.parametrize("noise", [0, 0.01])
+def test_gsdm_undoes_a_shuffle(noise):
+    rng = np.random.default_rng(3)
+    sources = clouds(4, [5, 20, 60, 130])
+    targets = [cloud + rng.normal(size=cloud.shape) * noise for cloud in sources]
+    in_order = score_pairs(sources, targets, methods="isdm")["isdm"]
+    found = score_pairs(sources, map(rng.permutation, targets), methods="gsdm")["gsdm"]
+    assert (found <= in_order + 1e-9).all()
+
+
+def test_no_exchange_of_two_words_improves_on_the_orders_found():
+    large, small = (cdist(cloud, cloud) for cloud in clouds(5, [15, 11]))
+    (p,), (q,), (left,) = word_orders(large[None], small[None], 1)
+    for side in p, q:
+        assert sorted(side) == list(range(len(side)))
+        for pair in map(list, zip(*np.triu_indices(len(side), 1), strict=True)):
+            side[pair] = side[pair[::-1]]
+            misfit = np.linalg.norm(large[np.ix_(p, p)] - enlarged(small[np.ix_(q, q)], 15))
+            assert misfit >= np.linalg.norm(left) - 1e-9
+            side[pair] = side[pair[::-1]]
+
+
+def test_clm_equals_pots_sinkhorn(instruction_set):
+    ot = pytest.importorskip("ot")
+    rng = np.random.default_rng(6)
+    sources, targets = ([rng.normal(size=(n, 30)) for n in rng.integers(1, 30, 25)] for _ in "st")
+    sources.append(sources[0][:1] * [[1], [-1], [2]])  # costs at both ends of their range
+    targets.append(sources[0][:1] * [[3], [-1]])
+    expected = [
+        ot.sinkhorn2([], [], cdist(x, y, "cosine"), ENTROPY, numItermax=10**5, stopThr=1e-12)
+        for x, y in zip(sources, targets, strict=True)
+    ]
+    assert_allclose(score_pairs(sources, targets, methods="clm")["clm"], expected, atol=1e-7)
+    assert_allclose(score_pairs(targets, sources, methods="clm")["clm"], expected, atol=1e-7)
+
+
+def test_clm_needs_one_space():
+    with pytest.raises(ValueError, match="have 6 and 5 dimensions"):
+        score_pairs(clouds(0, [3]), clouds(0, [3], width=5), methods="clm")
+
+
+def test_the_core_refuses_shapes_that_disagree():
+    sizes = np.array([2])
+    for costs, rows in (np.zeros(3), sizes), (np.zeros(0), sizes * 0), (np.full(4, np.nan), sizes):
+        with pytest.raises(ValueError, match=r"shapes|NaN"):
+            _native.core.sinkhorn_plans(costs, rows, sizes, 0.1, 1)
+    with pytest.raises(ValueError, match="shapes"):
+        _native.core.best_orders(np.zeros((1, 3, 3)), np.zeros((1, 2, 2)), np.zeros((3, 3)), 1)
+
+
+@pytest.fixture(scope="module")
+def compass():
+    angles = {"north": 0, "Nord": 60, "east": 180, "Rome": 200, "7": 300, "the": 70, "北": 10}
+    radians = np.radians(list(angles.values()))
+    return Embeddings(angles, np.c_[np.cos(radians), np.sin(radians)], normalize=False)
+
+
+def test_nearest_passes_over_names_and_charges_for_other_copies(compass):
+    pairs = {
+        ("north east", "Nord"): 0.5,
+        ("north Rome 7", "Nord Rome 7 unknown"): 0.5,
+        ("north east", "Nord east"): 0.75,
+        ("the north", "the Nord"): 0.5,  # a stop word is neither a partner nor a copy
+        ("Rome 7", "Rome 7"): 1,
+        ("north 北北", "北北 Nord north"): (3 + 1 - np.cos(np.radians(50))) / 4,
+        ("north", "unknown"): np.nan,
+    }
+    sides = zip(*pairs, strict=True)
+    found = score_pairs(*sides, compass, compass, "nearest", stopwords=[["the"], iter(["the"])])
+    assert_allclose(found["nearest"], list(pairs.values()))
+
+
+def test_untranslated_and_repeated_words(compass):
+    sources = ["the road to Rome 7", "north by north by east", "north", "x"]
+    targets = ["the Weg to Rome 7", "Nord bei Nord bei Ost", "Nord ist, nord ist Nord", "x"]
+    tokens = (iter(sentence.split()) for sentence in sources)
+    found = score_pairs(tokens, targets, compass, compass, ["untranslated", "repeated"])
+    assert_array_equal(found["untranslated"], [2 / 5, 0, 0, np.nan])
+    assert_array_equal(found["repeated"], [0, 0, 2 / 5, np.nan])
+    with pytest.raises(ValueError, match="repeated needs the sources as text"):
+        score_pairs(clouds(0, [3]), clouds(0, [3]), methods="repeated")
+    with pytest.raises(TypeError, match="list of sentences"):
+        score_pairs("7", "7", compass, compass, "repeated")
+
+
+def test_the_inverse_is_undefined_at_zero():
+    a, b = clouds(7, [4, 6])
+    found = score_pairs([a, a], [b, a], methods=["inverse_isdm", "isdm"])
+    assert_array_equal(found["inverse_isdm"], [-1 / found["isdm"][0], np.nan])
