@@ -14,13 +14,11 @@ import numpy as np
 import pytest
 from click.testing import CliRunner
 
-from isorips._cells import CONTINUED, as_text, write_tsv
-from isorips._files import atomic_writer
+from isorips._io import TableReader, as_text, atomic_writer, write_tsv
 from isorips.cli import main
 from isorips.concepts import Concepts
 from isorips.distributed._folder import store_plan, stored_plan
 from isorips.text import Embeddings
-from isorips.text._tables import TableReader
 
 FORMULAS = ["=1+1", "+SUM(A1)", "-2+3", "@cmd", "'=x", "a,=1+1", "b;=1+1", '="q"']
 WORDS = [*"abcdefgh", *FORMULAS]
@@ -188,7 +186,7 @@ def test_users_text_is_inert_and_reads_back(out):
 
 @pytest.mark.parametrize("name", ["table.tsv", "table.csv"])
 def test_any_cell_reads_back(name):
-    rng, letters = random.Random(0), f"a1 \t\r\n\"',;=-{CONTINUED}\ufeff\u2028"
+    rng, letters = random.Random(0), "a1 \t\r\n\"',;=-\u2060\ufeff\u2028"
     cells = ("".join(rng.choices(letters, k=rng.randrange(6))) for _ in range(6000))
     rows = [[a, "x", b] for a, b in zip(cells, cells, strict=False)]
     with atomic_writer(name) as file:

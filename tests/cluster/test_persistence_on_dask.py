@@ -5,9 +5,9 @@ import pytest
 from numpy.testing import assert_array_equal
 
 from isorips import persistence
+from isorips._io import _parquet
 from isorips.distributed import _cloud_tables, persistence_bag, persistence_files
 from isorips.distributed._cloud_tables import CloudTable
-from isorips.text import _parquet
 
 pd = pytest.importorskip("pandas")
 bag = pytest.importorskip("dask.bag")

@@ -11,11 +11,10 @@ import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 from scipy.stats import pearsonr
 
-from isorips import _files
+from isorips._io import TableReader, _decoding
 from isorips.distributed import _parts, _runs, score_files, score_frame
 from isorips.distributed._folder import Folder
 from isorips.text import Combination, Embeddings, score_pairs
-from isorips.text._tables import TableReader
 
 pd = pytest.importorskip("pandas")
 dd = pytest.importorskip("dask.dataframe")
@@ -111,7 +110,7 @@ def test_parquet_keeps_its_types_on_a_cluster_and_off_it(run, command):
 )
 def test_a_file_cut_anywhere_gives_the_same_rows(monkeypatch, name, saved):
     monkeypatch.setattr(_parts, "_BLOCK", 100)
-    monkeypatch.setattr(_files, "_BLOCK", 100)
+    monkeypatch.setattr(_decoding, "BLOCK", 100)
     rows = make_rows(200)
     if saved.get("lineterminator") == "\r":
         rows = [(s.replace("\n", " "), t.replace("\n", " "), z) for s, t, z in rows]

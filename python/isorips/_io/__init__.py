@@ -2,9 +2,17 @@
 
 from isorips._io._decoding import MAX_LINE, Where, decode, line_blocks, read_lines, utf8_blocks
 from isorips._io._numbers import NumberRule, is_missing, is_number, is_text
+from isorips._io._parquet import (
+    ParquetTable,
+    arrow,
+    as_strings,
+    is_parquet,
+    parquet_writer,
+    table_reader,
+)
 from isorips._io._rows import SEPARATORS, SPACES, Row, find_separator, split_line, split_rows
 from isorips._io._streams import BLOCK, ByteSource, FilePath, open_bytes, starts_with
-from isorips._io._tables import OPENING, TableReader, name_key
+from isorips._io._tables import OPENING, TableReader, find_column, name_key
 from isorips._io._writers import as_text, atomic_binary_writer, atomic_writer, from_text, write_tsv
 
 __all__ = [
@@ -16,25 +24,32 @@ __all__ = [
     "ByteSource",
     "FilePath",
     "NumberRule",
+    "ParquetTable",
     "Row",
     "TableReader",
     "Where",
+    "arrow",
+    "as_strings",
     "as_text",
     "atomic_binary_writer",
     "atomic_writer",
     "decode",
+    "find_column",
     "find_separator",
     "from_text",
     "is_missing",
     "is_number",
+    "is_parquet",
     "is_text",
     "line_blocks",
     "name_key",
     "open_bytes",
+    "parquet_writer",
     "read_lines",
     "split_line",
     "split_rows",
     "starts_with",
+    "table_reader",
     "utf8_blocks",
     "write_tsv",
 ]

@@ -91,7 +91,9 @@ def write_tsv(file: TextIO, rows: Iterable[Sequence[str]]) -> None:
         if commas:
             line = ",".join(_quoted(cell) if _CSV_MARKS.search(cell) else cell for cell in row)
         elif _needs_quotes(line := "\t".join(row), len(row) - 1):
-            line = "\t".join(_quoted(cell) if _needs_quotes(cell) else cell for cell in row)
+            # With line feeds and tabs in its cells, only this tells a row from two with bare marks.
+            every = "\n" in line and line.count("\t") >= len(row)
+            line = "\t".join(_quoted(c) if every or _needs_quotes(c) else c for c in row)
         file.write(line + "\n" if line else '""\n')
 
 

@@ -4,7 +4,9 @@ from __future__ import annotations
 
 import codecs
 import os
+import signal
 import sys
+import threading
 import warnings
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
@@ -13,14 +15,16 @@ from typing import Any, TextIO, TypeVar
 
 import click
 
-from isorips._cells import as_text as as_text
-from isorips._cells import write_tsv as write_tsv
 from isorips._extras import MissingExtra
-from isorips._files import atomic_writer
+from isorips._io import as_text as as_text
+from isorips._io import atomic_writer
+from isorips._io import write_tsv as write_tsv
 
 INPUT = click.Path(exists=True, dir_okay=False, allow_dash=True)
 OUTPUT = click.Path(dir_okay=False, writable=True, readable=False, allow_dash=True)
 Command = TypeVar("Command", bound=Callable[..., Any])
+# What `kill`, a closed terminal and batch schedulers send to end a job. Windows has only the first.
+_ENDING = ("SIGTERM", "SIGHUP", "SIGXCPU", "SIGUSR1", "SIGUSR2")
 
 jobs_option = click.option("-j", "--jobs", type=int, help="Threads.  [default: all cores]")
 
@@ -30,7 +34,8 @@ class ReportingGroup(click.Group):
 
     def main(self, *args: Any, **kwargs: Any) -> Any:
         try:
-            return super().main(*args, **kwargs)
+            with _unwinding_on_signals():
+                return super().main(*args, **kwargs)
         except OSError as error:  # from printing --help or --version
             _reported(error).show()
             sys.exit(1)
@@ -53,6 +58,30 @@ class ReportingGroup(click.Group):
             raise click.ClickException(str(error)) from None
         except MemoryError:
             raise click.ClickException("out of memory") from None
+
+
+@contextmanager
+def _unwinding_on_signals() -> Iterator[None]:
+    """Lets unfinished files be removed, as after Ctrl-C, and then dies of the same signal."""
+    received: list[int] = []
+
+    def unwind(number: int, _: object) -> None:
+        received.append(number)
+        if len(received) == 1:  # `timeout` sends two, and the second must not stop the clean-up
+            sys.exit(128 + number)
+
+    known = [getattr(signal, name) for name in _ENDING if hasattr(signal, name)]
+    may_handle = threading.current_thread() is threading.main_thread()
+    fatal = [n for n in known if may_handle and signal.getsignal(n) is signal.SIG_DFL]
+    for number in fatal:
+        signal.signal(number, unwind)
+    try:
+        yield
+    finally:
+        for number in fatal:
+            signal.signal(number, signal.SIG_DFL)
+        if received:
+            signal.raise_signal(received[0])
 
 
 def _reported(error: OSError) -> click.ClickException:

@@ -120,7 +120,7 @@ def align(**options: Any) -> None:
 def translate(words: tuple[str, ...], **options: Any) -> None:
     """List the nearest target words of each source word, as TSV. "-" reads one word a line."""
     from isorips import text
-    from isorips._files import read_lines
+    from isorips._io import read_lines
 
     protect_inputs(options["output"], [*sides(options, "vectors"), options["dictionary"]])
     asked = list(filter(None, map(str.strip, read_lines("-") if words == ("-",) else words)))

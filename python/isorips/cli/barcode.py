@@ -14,8 +14,8 @@ import click
 import numpy as np
 
 from isorips._extras import require
-from isorips._files import atomic_writer
 from isorips._inputs import Floats
+from isorips._io import atomic_writer
 from isorips._persistence import persistence
 from isorips._running import thread_count
 from isorips._settings import check_filtration

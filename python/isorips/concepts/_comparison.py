@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
-from isorips._files import FilePath
+from isorips._io import FilePath
 from isorips.concepts._concepts import Concepts, Lexicons, held_words, read_lexicons
 from isorips.concepts._evaluation import read_word_similarity, relatedness
 from isorips.concepts._graph import Node, keys_of

@@ -2,13 +2,11 @@
 
 from __future__ import annotations
 
-import gzip
 import json
 import operator
 import os
 import re
 import uuid
-import zlib
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, nullcontext
@@ -17,7 +15,7 @@ from functools import lru_cache
 from itertools import repeat
 from typing import Any, BinaryIO
 
-from isorips._files import FilePath, _open, atomic_binary_writer, atomic_writer
+from isorips._io import FilePath, atomic_binary_writer, atomic_writer, open_bytes
 from isorips._running import Progress, reporting, thread_count, without_collection
 from isorips.concepts._corpora import (
     Census,
@@ -37,7 +35,6 @@ from isorips.text._vocabulary import Rewriter, fold
 Lexicons = Mapping[tuple[str, str], Dictionary] | Iterable[tuple[tuple[str, str], Dictionary]]
 
 _FORMAT, _VERSION = "isorips.concepts", 1
-_DAMAGE = EOFError, RecursionError, gzip.BadGzipFile, zlib.error
 _UUID = re.compile(r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}")
 _stored_language = lru_cache(language_code)
 _NAMESPACE = uuid.uuid5(uuid.NAMESPACE_URL, _FORMAT)
@@ -207,7 +204,7 @@ class Concepts:
     def load(cls, path: FilePath) -> Concepts:
         """Reads what `save` wrote. A damaged file is a `ValueError`."""
         try:
-            with _open(path) as file:
+            with open_bytes(path) as file:
                 stored = json.load(file)
             if not isinstance(stored, dict) or stored.get("format") != _FORMAT:
                 raise ValueError(f"its format is not {_FORMAT!r}")
@@ -217,8 +214,9 @@ class Concepts:
             if len({concept.id for concept in concepts}) < len(concepts):
                 raise ValueError("two concepts have one identifier")
             return cls(concepts)
-        except (ValueError, KeyError, TypeError, AttributeError, *_DAMAGE) as error:
-            problem = f"{error} is missing" if isinstance(error, KeyError) else error
+        except (ValueError, KeyError, TypeError, AttributeError, RecursionError) as error:
+            problem = f"{error} is missing" if isinstance(error, KeyError) else str(error)
+            problem = problem.removeprefix(f"{path}: ")
             raise ValueError(f"{path}: cannot be read as concepts: {problem}") from None
 
     def __len__(self) -> int:

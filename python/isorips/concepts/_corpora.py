@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass
 
-from isorips._files import FilePath, line_blocks
+from isorips._io import FilePath, line_blocks
 from isorips.concepts._graph import language_code
 from isorips.text._vocabulary import Rewriter
 

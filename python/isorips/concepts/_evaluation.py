@@ -10,11 +10,10 @@ from statistics import mode
 
 import numpy as np
 
-from isorips._files import FilePath, read_lines
 from isorips._inputs import as_rows
+from isorips._io import FilePath, is_missing, read_lines
 from isorips.text._alignment import check_one_space, split_cells
 from isorips.text._embeddings import Embeddings
-from isorips.text._jobs import _MISSING
 from isorips.text._numeric import Moments, unit
 
 Rated = tuple[str, str, float]
@@ -89,7 +88,7 @@ def read_word_similarity(path: FilePath, *, encoding: str = "utf-8") -> list[Rat
     # Whatever follows a header is data, so that a first row with a bad score is not passed over.
     top = next((i for i in range(start) if len(rows[i][1]) == width), None)
     header = [] if top is None else rows[top][1]
-    if header and header[-1].lower() in _MISSING:
+    if header and is_missing(header[-1]):
         header, start = [], top or 0
     rows = [row for row in rows[top if header else start :] if row[1] != header]
     *words, score = _columns(path, header, [row for row in rows if len(row[1]) == width])

@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from isorips._files import FilePath
+from isorips._io import FilePath
 from isorips._running import thread_count
 from isorips.concepts._concepts import Concepts
 from isorips.concepts._corpora import Corpora

@@ -13,7 +13,7 @@ from typing import Any
 import numpy as np
 
 from isorips._extras import require
-from isorips._files import FilePath
+from isorips._io import FilePath
 from isorips._running import Progress, ProgressCallback, reporting, thread_count
 from isorips.concepts._concepts import Concepts, is_replaced
 from isorips.concepts._corpora import Census, Corpora, check_share, rewritten

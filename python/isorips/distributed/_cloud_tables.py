@@ -4,20 +4,28 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator, Sequence
-from contextlib import ExitStack, suppress
+from contextlib import ExitStack
 from dataclasses import dataclass
-from itertools import islice
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from isorips import PersistenceBatch, persistence_batch
-from isorips._cells import as_text, write_tsv
 from isorips._inputs import Floats
+from isorips._io import (
+    NumberRule,
+    ParquetTable,
+    Row,
+    TableReader,
+    arrow,
+    as_strings,
+    as_text,
+    parquet_writer,
+    table_reader,
+    write_tsv,
+)
 from isorips.distributed._parts import Part, rows_of
-from isorips.text._jobs import _NumberColumn, _until_full
-from isorips.text._parquet import ParquetTable, arrow, as_strings, parquet_writer, table_reader
-from isorips.text._tables import Row, TableReader
+from isorips.text._jobs import column_batches
 
 _ROWS = 8192  # read at a time
 _BARS = ("dimension", "birth", "death")
@@ -124,19 +132,15 @@ class CloudTable:
 def _text_points(
     table: TableReader, rows: Iterator[Row], by: int, kept: list[int], surveyed: bool
 ) -> Iterator[Points]:
-    readers = [_NumberColumn(i, table.path, f"the {table.columns[i]}") for i in kept]
-    for reader in readers:
-        reader._mark_is_certain = surveyed
-    while block := list(islice(_until_full(rows), _ROWS)):
-        lines, cells = zip(*block, strict=True)
-        columns: list[Sequence[str]] = list(zip(*cells, strict=True))
+    rules = [NumberRule(checked=surveyed) for _ in kept]
+    for lines, columns in column_batches(rows, _ROWS):
         values = np.empty((len(lines), len(kept)))
-        for out, reader in zip(values.T, readers, strict=True):
-            if reader._mark == "." or not re.search("[.,]", "".join(columns[reader.index])):
-                with suppress(ValueError):
-                    out[:] = list(map(float, columns[reader.index]))
-                    continue
-            out[:] = reader.read(columns, lines)
+        for out, i, rule in zip(values.T, kept, rules, strict=True):
+
+            def where(row: int, lines: Sequence[int] = lines, i: int = i) -> str:
+                return f"{table.path}, line {lines[row]}: the {table.columns[i]}"
+
+            out[:] = rule.read(columns[i], where)
         yield Points(lines, list(map(str.strip, columns[by])), values)
 
 

@@ -15,7 +15,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from isorips import persistence_batch
-from isorips._files import FilePath
+from isorips._io import FilePath
 from isorips._running import Progress
 from isorips._settings import check_filtration
 from isorips.distributed._cloud_tables import CloudTable

@@ -14,7 +14,7 @@ import numpy as np
 
 from isorips import Persistence, persistence_batch
 from isorips._extras import require
-from isorips._files import FilePath
+from isorips._io import FilePath
 from isorips.distributed._pairs import scoring_options
 from isorips.distributed._runs import library_threads, pack, task_threads, unpack
 from isorips.distributed._vectors import Vectors, both_sides

@@ -20,7 +20,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import IO, Any
 
-from isorips._files import FilePath, atomic_binary_writer, atomic_writer
+from isorips._io import FilePath, atomic_binary_writer, atomic_writer
 from isorips.distributed._parts import Part, unseen
 
 FORMATS = ("tsv", "tsv.gz", "parquet")

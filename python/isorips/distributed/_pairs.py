@@ -8,7 +8,7 @@ from functools import partial
 from itertools import chain, islice
 from typing import IO, Any, cast
 
-from isorips._files import FilePath
+from isorips._io import FilePath, ParquetTable, TableReader
 from isorips._running import Progress
 from isorips.distributed._parts import ROWS, Inputs, Part, cut, rows_of
 from isorips.distributed._runs import Report, Run, library_threads, same_columns, task_threads
@@ -16,9 +16,7 @@ from isorips.distributed._vectors import Vectors, both_sides, digest
 from isorips.text import Combination, Coverage, score_pairs
 from isorips.text._jobs import Scorer, ScoreTable, Summary
 from isorips.text._numeric import Correlation
-from isorips.text._parquet import ParquetTable
 from isorips.text._scoring import DEFAULT_METHODS, method_names
-from isorips.text._tables import TableReader
 from isorips.text._vocabulary import stopword_pair
 
 _DEFAULTS = {

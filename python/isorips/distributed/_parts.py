@@ -12,19 +12,28 @@ import math
 import os
 import re
 from collections.abc import Iterable, Iterator, Sequence
+from fnmatch import fnmatch
 from itertools import chain, islice, takewhile
 from pathlib import Path
 from typing import NamedTuple
 
-from isorips._files import _BLOCK, FilePath, _open, line_blocks
-from isorips.text._parquet import ParquetTable
-from isorips.text._tables import Row, TableReader
+from isorips._io import (
+    ByteSource,
+    FilePath,
+    ParquetTable,
+    Row,
+    TableReader,
+    line_blocks,
+    open_bytes,
+)
 
 Inputs = FilePath | Iterable[FilePath]
 
 ROWS = 100_000  # a part: some seconds of work, which is what a lost worker costs
 # Where a part is reached only by reading all before it, more parts would spend their time so.
 _MOST_UNSEEKABLE = 32
+_HIDDEN = re.compile(r"\.|_(?!.*=)")  # such as _temporary; but _year=2020 is a partition
+_BLOCK = 1 << 18  # bytes: the most that a part reads in vain above its first row
 _NOT_TABLES = re.compile(r"(readme|licen[cs]e)(\.\w+)?|.*\.(md|json|crc)", re.IGNORECASE)
 
 
@@ -71,9 +80,7 @@ def find_sources(inputs: Inputs, output: FilePath) -> list[Source]:
     listed: Iterable[FilePath] = [inputs] if isinstance(inputs, str | os.PathLike) else inputs
     for item in listed:
         given = os.fspath(item)
-        names = (
-            [given] if os.path.exists(given) else filter(_is_data, glob.glob(given, recursive=True))
-        )
+        names = [given] if os.path.exists(given) else _matches(given)
         paths = sorted(set(chain.from_iterable(map(_tables, names))), key=_natural)
         if not paths:
             raise ValueError(f"{given}: found no file there; a cluster reads only from files")
@@ -90,10 +97,17 @@ def find_sources(inputs: Inputs, output: FilePath) -> list[Source]:
     return list(found.values())
 
 
-def _is_data(path: str) -> bool:
-    """As in Arrow's data sets, names that start with "." or "_" are left out."""
-    name = Path(path).name
-    return not name.startswith((".", "_")) and not _NOT_TABLES.fullmatch(name)
+def _matches(pattern: str) -> Iterator[str]:
+    """A wildcard enters no hidden folder, unless the pattern spells out the "." or "_"."""
+    spelled = [part for part in Path(pattern).parts if _HIDDEN.match(part)]
+    for path in glob.glob(pattern, recursive=True):
+        hidden = filter(_HIDDEN.match, Path(path).parent.parts)
+        if _is_data(Path(path).name) and all(any(fnmatch(h, s) for s in spelled) for h in hidden):
+            yield path
+
+
+def _is_data(name: str) -> bool:
+    return not _HIDDEN.match(name) and not _NOT_TABLES.fullmatch(name)
 
 
 def _tables(path: str) -> Iterator[str]:
@@ -120,9 +134,10 @@ def cut(index: int, table: TableReader, starts: Sequence[int], encoding: str) ->
         share = max(table.groups, default=0) / max(sum(table.groups), 1)
         slow = math.ceil(share * (len(starts) + 1))
     else:
-        if starts and "\n".encode(encoding) == b"\n":
-            marks = _marks(table.path, starts) or marks
-        seeks = bool(marks) and marks[-1][0] > 0 and Path(table.path).suffix.lower() != ".gz"
+        with open_bytes(table.path) as file:
+            if starts and "\n".encode(encoding) == b"\n":
+                marks = _marks(file, starts) or marks
+        seeks = bool(marks) and marks[-1][0] > 0 and file.seekable
         slow = 1 if seeks else len(starts) + 1
     step = max(math.ceil(slow / _MOST_UNSEEKABLE), 1)
     tops = [(0, (0, 0)), *zip(starts, marks, strict=True)][::step]
@@ -130,21 +145,20 @@ def cut(index: int, table: TableReader, starts: Sequence[int], encoding: str) ->
     return [Part(index, line, stop, *mark) for (line, mark), stop in zip(tops, stops, strict=True)]
 
 
-def _marks(path: FilePath, lines: Sequence[int]) -> list[tuple[int, int]]:
+def _marks(file: ByteSource, lines: Sequence[int]) -> list[tuple[int, int]]:
     """For each line, the offset of a line start at most a block above, and the lines before."""
     marks: list[tuple[int, int]] = []
     mark, offset, count = (0, 0), 0, 0
-    with _open(path) as file:
-        while len(marks) < len(lines) and (block := file.read(_BLOCK)):
-            count += block.count(b"\n")
-            if not count:
-                return []  # its lines may end in carriage returns
-            while len(marks) < len(lines) and lines[len(marks)] <= count + 1:
-                marks.append(mark)
-            if (last := block.rfind(b"\n")) >= 0:
-                mark = offset + last + 1, count
-            offset += len(block)
-        return marks + [mark] * (len(lines) - len(marks))
+    while len(marks) < len(lines) and (block := file.read(_BLOCK)):
+        count += block.count(b"\n")
+        if not count:
+            return []  # its lines may end in carriage returns
+        while len(marks) < len(lines) and lines[len(marks)] <= count + 1:
+            marks.append(mark)
+        if (last := block.rfind(b"\n")) >= 0:
+            mark = offset + last + 1, count
+        offset += len(block)
+    return marks + [mark] * (len(lines) - len(marks))
 
 
 def rows_of(table: TableReader, part: Part, encoding: str) -> Iterator[Row]:
@@ -152,7 +166,7 @@ def rows_of(table: TableReader, part: Part, encoding: str) -> Iterator[Row]:
     if isinstance(table, ParquetTable):
         table.first, table.stop = part.first or 1, part.stop or table.stop
     elif part.first:
-        lines = chain.from_iterable(line_blocks(table.path, encoding, part.offset))
+        lines = chain.from_iterable(line_blocks(table.path, encoding, part.offset, keep_cr=True))
         table.continue_from(part.first, islice(lines, part.first - 1 - part.lines_before, None))
     stop = part.stop
     return takewhile(lambda row: row[0] < stop, table) if stop else iter(table)

@@ -14,7 +14,7 @@ from pathlib import Path
 from typing import IO, Any, Protocol
 
 from isorips._extras import require
-from isorips._files import FilePath
+from isorips._io import FilePath, is_parquet
 from isorips._running import Progress, ProgressCallback, reporting, thread_count
 from isorips._settings import whole_number
 from isorips.distributed._folder import FORMATS, Folder, store_plan, stored_plan
@@ -22,7 +22,6 @@ from isorips.distributed._parts import Inputs, Part, Source, find_sources, unsee
 from isorips.text import Encoder
 from isorips.text._jobs import Scorer
 from isorips.text._numeric import serial_blas
-from isorips.text._parquet import is_parquet
 
 _IN_FLIGHT = 10_000  # tasks that the scheduler holds for us; far more than a cluster runs at once
 _unpickling = threading.Lock()  # so that a worker's threads share one map of each table

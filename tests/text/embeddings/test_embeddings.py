@@ -9,7 +9,8 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
-from isorips.text import Embeddings, _byte_source
+from isorips._io import _streams
+from isorips.text import Embeddings
 from isorips.text._vector_files import binary as _binary_vectors
 from isorips.text._vector_files import text as _text_vectors
 
@@ -214,7 +215,7 @@ def test_encodings(load):
 def test_gzip_from_standard_input(library, monkeypatch):
     if library == "zlib":
         monkeypatch.setitem(sys.modules, "isal", None)
-        assert _byte_source._gzip_library()[0] is gzip.GzipFile
+        assert _streams._gzip_library()[0] is gzip.GzipFile
     data = gzip.compress(b"cat 1 2\n") + gzip.compress(b"dog 3 4\n")
     monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(data)))
     assert Embeddings.load("-").words == ["cat", "dog"]

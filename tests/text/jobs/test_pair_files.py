@@ -4,7 +4,7 @@ import io
 import numpy as np
 import pytest
 
-from isorips.cli._common import as_text, write_tsv
+from isorips._io import as_text, write_tsv
 from isorips.text._jobs.pair_files import PairFile
 
 
@@ -43,8 +43,8 @@ def test_bare_quotation_marks_never_swallow_a_row(read):
     rng = np.random.default_rng(0)
     cells = ["a", '"a', 'a"', '"a"', '"a" b', 'a "b', '"', "a\u2028b\x0c\rc"]
     pairs = [tuple(map(str, rng.choice(cells, 2))) for _ in range(500)]
-    lines = ["\t".join(pair) + "\n" * rng.integers(1, 3) for pair in pairs]
-    assert read("source\ttarget\n" + "".join(lines)) == pairs
+    lines = ["\t".join([*pair, "1"]) + "\n" * rng.integers(1, 3) for pair in pairs]
+    assert read("source\ttarget\tn\n" + "".join(lines)) == pairs
 
 
 @pytest.mark.parametrize("delimiter", "\t,;")
@@ -83,7 +83,7 @@ def test_gold_scores(read):
     np.testing.assert_array_equal(read(text, gold="z"), [-0.5, np.nan, np.nan, 2])
     with pytest.raises(ValueError, match="line 6: the gold score 'good' is not a number"):
         read(text + "a;b;good\n", gold="z")
-    with pytest.raises(ValueError, match=r"line 6: .* where earlier scores have ','"):
+    with pytest.raises(ValueError, match=r"line 6: .* with the decimal mark ','"):
         read(text + "a;b;1.5\n", gold="z")
 
 

@@ -10,8 +10,8 @@ from collections.abc import Iterable, Mapping, Sequence
 from functools import cache
 from itertools import dropwhile
 
-from isorips._files import FilePath, read_lines
 from isorips._inputs import as_rows
+from isorips._io import FilePath, read_lines
 from isorips._running import without_collection
 from isorips.text._vocabulary import CODES
 

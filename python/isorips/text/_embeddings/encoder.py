@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from isorips._files import FilePath
+from isorips._io import FilePath
 from isorips.text._embeddings.transformer import Transformer, transformer
 from isorips.text._numeric import centre, survey
 from isorips.text._vocabulary import (

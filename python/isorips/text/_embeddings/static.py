@@ -14,8 +14,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from isorips._files import FilePath, atomic_binary_writer
 from isorips._inputs import as_reals
+from isorips._io import FilePath, atomic_binary_writer
 from isorips._running import thread_count
 from isorips.text._numeric import (
     ArrayFile,

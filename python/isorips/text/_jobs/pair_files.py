@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import math
-import re
 from array import array
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
@@ -12,10 +10,16 @@ from itertools import islice, zip_longest
 import numpy as np
 from numpy.typing import NDArray
 
-from isorips._files import FilePath, read_lines
-from isorips.text._parquet import table_reader
+from isorips._io import (
+    FilePath,
+    NumberRule,
+    Row,
+    TableReader,
+    find_column,
+    read_lines,
+    table_reader,
+)
 from isorips.text._scoring import BATCH
-from isorips.text._tables import Row, TableReader
 
 _USUAL_NAMES = (
     ("source", "target"),
@@ -25,8 +29,6 @@ _USUAL_NAMES = (
     ("src", "tgt"),
     ("src", "trg"),
 )
-_MISSING = {"", "na", "n/a", "#n/a", "nan", "null", "none", "-"}
-_GROUPED = re.compile(r"[-+]?[1-9]\d{0,2},\d{3}")
 _BATCH_CHARACTERS = 1 << 24
 
 
@@ -51,9 +53,7 @@ class _AlignedFiles:
         self.columns = ["source", "target", "gold"][: len(paths)]
 
     def index(self, name: str) -> int:
-        if name not in self.columns:
-            raise ValueError(f"no column is named {name!r}; there are {', '.join(self.columns)}")
-        return self.columns.index(name)
+        return find_column(self.columns, name, " and ".join(map(str, self._paths)))
 
     def __iter__(self) -> Iterator[Row]:
         files = (read_lines(path, self._encoding) for path in self._paths)
@@ -112,13 +112,11 @@ class PairFile:
     def excerpt(self, rows: Iterator[Row]) -> Iterator[PairBatch]:
         """Some rows of a table that was once read whole, which settled what its commas mean."""
         for column in filter(None, [self._gold, *self._numbers.values()]):
-            column._mark_is_certain = True
+            column.rule.checked = True
         return self._batches(rows)
 
     def _batches(self, rows: Iterator[Row]) -> Iterator[PairBatch]:
-        while batch := list(islice(_until_full(rows), BATCH)):
-            lines, cells = zip(*batch, strict=True)
-            columns: list[Sequence[str]] = list(zip(*cells, strict=True))
+        for lines, columns in column_batches(rows, BATCH):
             yield PairBatch(
                 lines,
                 columns,
@@ -130,56 +128,38 @@ class PairFile:
             )
 
 
+@dataclass
 class _NumberColumn:
-    """Scores with a decimal point or a decimal comma, but not both."""
-
-    def __init__(self, index: int, path: FilePath, what: str) -> None:
-        self.index, self._path, self._what = index, path, what
-        self._mark, self._mark_is_certain = "", False
+    index: int
+    path: FilePath
+    what: str
+    rule: NumberRule = field(default_factory=NumberRule)
 
     def read(self, columns: list[Sequence[str]], lines: Sequence[int]) -> NDArray[np.float64]:
-        cells = columns[self.index]
-        values = np.array(list(map(self._number, cells, lines)))
-        if self._mark == "," and not self._mark_is_certain:
-            commas = [(cell, line) for cell, line in zip(cells, lines, strict=True) if "," in cell]
-            self._mark_is_certain = not all(_GROUPED.fullmatch(_bare(cell)) for cell, _ in commas)
-            if not self._mark_is_certain:
-                problem = "has a comma that may mark decimals or thousands; write 1.234 or 1234"
-                raise self._error(*commas[0], problem)
+        def where(row: int) -> str:
+            return f"{self.path}, line {lines[row]}: {self.what}"
+
+        cells = [cell.strip(" \"'") for cell in columns[self.index]]  # marked as text in a sheet
+        values = self.rule.read(cells, where)
+        for row in np.flatnonzero(np.isinf(values)):
+            raise ValueError(f"{where(row)} {cells[row][:40]!r} is not a finite number")
         return values
 
-    def _number(self, cell: str, line: int) -> float:
-        text = _bare(cell)
-        if text.lower() in _MISSING:
-            return math.nan
-        mark = "," if "," in text else "." if "." in text else ""
-        self._mark = self._mark or mark
-        try:
-            value = float(text.replace(",", "."))
-        except ValueError:
-            value = math.nan
-        if not math.isfinite(value):
-            raise self._error(cell, line, "is not a number")
-        if mark and mark != self._mark:
-            raise self._error(cell, line, f"has {mark!r} where earlier scores have {self._mark!r}")
-        return value
 
-    def _error(self, cell: str, line: int, problem: str) -> ValueError:
-        return ValueError(f"{self._path}, line {line}: {self._what} {cell[:40]!r} {problem}")
-
-
-def _bare(cell: str) -> str:
-    return cell.strip().strip('"').lstrip("'").replace("\u2212", "-")
-
-
-def _until_full(rows: Iterator[Row]) -> Iterator[Row]:
-    """Stops early on very wide rows, so that a batch has a bounded size."""
-    characters = 0
-    for row in rows:
-        yield row
-        characters += sum(map(len, row[1]))
-        if characters > _BATCH_CHARACTERS:
+def column_batches(
+    rows: Iterator[Row], size: int
+) -> Iterator[tuple[Sequence[int], list[Sequence[str]]]]:
+    """The line numbers and columns of `size` rows at a time, or of fewer if they are very wide."""
+    while True:
+        batch, characters = [], 0
+        for row in islice(rows, size):
+            batch.append(row)
+            if (characters := characters + sum(map(len, row[1]))) > _BATCH_CHARACTERS:
+                break
+        if not batch:
             return
+        lines, cells = zip(*batch, strict=True)
+        yield lines, list(zip(*cells, strict=True))
 
 
 def read_sentences(
@@ -191,7 +171,7 @@ def read_sentences(
     """
     rows: Iterator[tuple[int, str]] = enumerate(read_lines(path, encoding), 1)
     if column is not None:
-        table = TableReader(path, [[column]], header=not column.isdecimal(), encoding=encoding)
+        table = table_reader(path, [[column]], header=not column.isdecimal(), encoding=encoding)
         index = table.index(column)
         rows = ((line, cells[index]) for line, cells in table)
     lines, sentences = array("q"), []

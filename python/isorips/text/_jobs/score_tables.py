@@ -8,13 +8,11 @@ from dataclasses import dataclass
 from itertools import filterfalse
 from typing import IO, Any
 
-from isorips._cells import as_text, write_tsv
-from isorips._files import FilePath
+from isorips._io import FilePath, ParquetTable, as_text, parquet_writer, write_tsv
 from isorips._running import ProgressCallback
 from isorips.text._jobs.pair_files import PairBatch, PairFile
 from isorips.text._jobs.scorer import Scorer
 from isorips.text._jobs.summary import Summary
-from isorips.text._parquet import ParquetTable, parquet_writer
 from isorips.text._scoring import CONTROLS, Combination, Scores, is_method, method_names
 
 _Writer = Callable[[Scores, PairBatch], None]

@@ -18,7 +18,7 @@ from zlib import crc32
 import numpy as np
 from numpy.typing import NDArray
 
-from isorips._files import FilePath
+from isorips._io import FilePath
 
 MAGIC = b"\x89ISOVEC\n"
 _VERSION = 1

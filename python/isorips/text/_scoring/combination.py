@@ -10,8 +10,8 @@ from dataclasses import asdict, dataclass
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from isorips._files import FilePath, atomic_writer, read_lines
 from isorips._inputs import as_reals
+from isorips._io import FilePath, atomic_writer, read_lines
 from isorips.text._numeric import Moments
 
 _FORMAT = {"format": "isorips combination", "version": 1}

@@ -14,7 +14,7 @@ from typing import IO, Any
 import numpy as np
 from numpy.typing import NDArray
 
-from isorips.text._byte_source import BLOCK, ByteSource
+from isorips._io import BLOCK, ByteSource
 from isorips.text._numbers import parse_records
 from isorips.text._vector_files.contents import (
     MAX_NUMBERS,

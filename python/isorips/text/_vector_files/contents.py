@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from isorips._files import FilePath
+from isorips._io import FilePath
 from isorips.text._vocabulary import Subwords
 
 MAX_ROWS = 100_000_000

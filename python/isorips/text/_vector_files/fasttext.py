@@ -13,7 +13,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from isorips.text._byte_source import BLOCK, ByteSource
+from isorips._io import BLOCK, ByteSource
 from isorips.text._numeric import average_rows, by_blocks
 from isorips.text._vector_files.binary import MAX_WORD
 from isorips.text._vector_files.contents import Contents, GrowingTable, Request, check_size

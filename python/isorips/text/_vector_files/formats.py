@@ -8,8 +8,7 @@ import warnings
 from dataclasses import replace
 from pathlib import Path
 
-from isorips._files import FilePath
-from isorips.text._byte_source import open_source
+from isorips._io import FilePath, open_bytes, starts_with
 from isorips.text._numeric import MAGIC
 from isorips.text._vector_files.binary import is_word2vec_binary, read_npz, read_word2vec_binary
 from isorips.text._vector_files.contents import Contents, Request
@@ -31,10 +30,7 @@ _UNREADABLE = {
 
 
 def is_mapped(path: FilePath) -> bool:
-    if path == "-" or not os.path.isfile(path):
-        return False
-    with open(path, "rb") as file:
-        return file.read(len(MAGIC)) == MAGIC
+    return starts_with(path, MAGIC)
 
 
 def read_vectors(request: Request, sentencepiece: FilePath | None) -> Contents:
@@ -62,7 +58,7 @@ def _read(request: Request) -> Contents:
         return read_spacy(path, request.limit)
     if Path(path).suffix.lower() == ".npz":
         return read_npz(request)
-    with open_source(path) as source:
+    with open_bytes(path) as source:
         opening = source.peek(_OPENING)
         if opening.startswith(b"PK\3\4"):
             if not os.path.isfile(path):

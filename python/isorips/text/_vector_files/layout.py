@@ -12,7 +12,7 @@ from collections import Counter
 from dataclasses import dataclass, replace
 from itertools import takewhile
 
-from isorips._files import FilePath
+from isorips._io import FilePath
 
 _SEPARATORS = " ,;|"  # a space stands for any run of spaces and tabs
 _ARRANGEMENTS = [(s, False) for s in _SEPARATORS] + [(s, True) for s in "\t,;|"]

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from isorips._extras import require
-from isorips._files import FilePath
+from isorips._io import FilePath
 from isorips._running import thread_count
 from isorips.text._numeric import as_table
 from isorips.text._vector_files.binary import check_npy

@@ -12,7 +12,7 @@ from itertools import chain
 import numpy as np
 from numpy.typing import NDArray
 
-from isorips.text._byte_source import BLOCK, ByteSource
+from isorips._io import BLOCK, ByteSource
 from isorips.text._numbers import PADDING, count_rows, parse_rows
 from isorips.text._vector_files.contents import Contents, GrowingTable, Request, check_size
 from isorips.text._vector_files.layout import FILLER, Dialect, Layout, Line, find_layout

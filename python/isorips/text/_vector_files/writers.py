@@ -9,7 +9,7 @@ from urllib.parse import quote, unquote
 
 import numpy as np
 
-from isorips._files import FilePath
+from isorips._io import FilePath
 from isorips._running import thread_count
 from isorips.text import _numbers
 from isorips.text._numeric import Table, by_blocks

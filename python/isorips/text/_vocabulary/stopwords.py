@@ -6,7 +6,7 @@ import os
 import re
 from collections.abc import Iterable, Sequence
 
-from isorips._files import FilePath, read_lines
+from isorips._io import FilePath, read_lines
 from isorips.text._vocabulary.languages import CODES
 
 Stopwords = Iterable[str] | FilePath | None

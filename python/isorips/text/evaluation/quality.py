@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from isorips._files import FilePath
+from isorips._io import FilePath
 from isorips._running import Progress, ProgressCallback, reporting
 from isorips.text._jobs import PairFile, Scorer
 from isorips.text._numeric import Correlation, correlation

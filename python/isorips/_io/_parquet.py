@@ -5,11 +5,12 @@ from __future__ import annotations
 import os
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
-from typing import Any
+from typing import Any, cast
 
 from isorips._extras import require
-from isorips._files import FilePath
-from isorips.text._tables import Row, TableReader, _key
+from isorips._io._rows import Row
+from isorips._io._streams import FilePath, starts_with
+from isorips._io._tables import TableReader, name_key
 
 _ROWS = 4096  # decoded at a time
 _BUFFER = 1 << 20  # without one, Arrow reads a row group's columns whole
@@ -28,19 +29,17 @@ def table_reader(
     path: FilePath, wanted: Sequence[Sequence[str]], *, header: bool = True, encoding: str = "utf-8"
 ) -> TableReader:
     """The reader of a delimited table, or of Parquet under any name."""
-    if path != "-" and os.path.isfile(path):
-        with open(path, "rb") as file:
-            opening = file.read(5)
-        if is_parquet(path) or opening == b"PAR1\x15":  # no text goes on with a Thrift field
-            return ParquetTable(path, wanted)
+    if is_parquet(path) or starts_with(path, b"PAR1\x15"):  # no text goes on with a Thrift field
+        return ParquetTable(path, wanted)
     return TableReader(path, wanted, header=header, encoding=encoding)
 
 
 def as_strings(column: Any) -> list[str]:
-    """An Arrow column as cells of text, in which a null is empty."""
+    """An Arrow column as cells of text. A null is empty, and a byte that is no UTF-8 is `\\xff`."""
     with suppress(arrow().ArrowException):  # lists, and bytes that are no text
-        column = column.cast("large_string")
-    return ["" if cell is None else str(cell) for cell in column.to_pylist()]
+        return cast("list[str]", column.cast("large_string").fill_null("").to_pylist())
+    cells = ("" if cell is None else cell for cell in column.to_pylist())
+    return [c.decode(errors="backslashreplace") if isinstance(c, bytes) else str(c) for c in cells]
 
 
 class ParquetTable(TableReader):
@@ -53,9 +52,11 @@ class ParquetTable(TableReader):
         self.groups = [about.row_group(i).num_rows for i in range(about.num_row_groups)]
         self.first, self.stop = 1, about.num_rows + 1
         self.columns = self.schema.names
+        pandas = self.schema.pandas_metadata or {}
+        self.index_columns = [c for c in pandas.get("index_columns", ()) if isinstance(c, str)]
         self._held: list[Any] | None = None
-        keys = set(map(_key, self.columns))
-        self.found = next((w for w in wanted if keys.issuperset(map(_key, w))), wanted[0])
+        keys = set(map(name_key, self.columns))
+        self.found = next((w for w in wanted if keys.issuperset(map(name_key, w))), wanted[0])
         for name in self.found:
             kind = self.schema.field(self.index(name)).type
             if arrow("types").is_nested(kind):
@@ -70,9 +71,7 @@ class ParquetTable(TableReader):
             for group in groups:
                 for block in file.iter_batches(_ROWS, [group], columns, use_threads=False):
                     if wanted := block[max(self.first - row, 0) : self.stop - row]:
-                        wanted.validate(
-                            full=True
-                        )  # reading alone does not check that text is UTF-8
+                        wanted.validate(full=True)  # reading alone does not check UTF-8
                         yield max(self.first, row), wanted
                     if (row := row + len(block)) >= self.stop:
                         return
@@ -81,8 +80,20 @@ class ParquetTable(TableReader):
         for row, block in self.blocks():
             if self._held is not None:
                 self._held.append(block)
+            for name in self.found:
+                self._check_text(block.column(self.index(name)), row, name)
             cells = zip(*map(as_strings, block.columns), strict=True)
             yield from enumerate(map(list, cells), row)
+
+    def _check_text(self, column: Any, first: int, name: str) -> None:
+        try:
+            column.cast("large_string")
+        except arrow().ArrowException:
+            for row, cell in enumerate(column.to_pylist(), first):
+                if isinstance(cell, bytes) and cell.decode(errors="ignore").encode() != cell:
+                    raise ValueError(
+                        f"{self.path}, line {row}: the {name} {cell[:40]!r} is not UTF-8 text"
+                    ) from None
 
     def hold(self) -> None:
         """From now on, keeps the rows in their own types until they are taken."""
