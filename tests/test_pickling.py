@@ -1,10 +1,11 @@
 """Every public object goes to another process and back, and works there."""
 
-import dataclasses
 import inspect
+import io
 import multiprocessing
 import operator
 import pickle
+import sys
 import warnings
 from pathlib import Path
 
@@ -12,7 +13,8 @@ import numpy as np
 import pytest
 
 import isorips
-from isorips import distances, distributed, text
+from contents import content
+from isorips import concepts, distances, distributed, text
 from isorips._extras import MissingExtra
 from isorips.text import evaluation
 from isorips.text._jobs.pair_files import PairFile
@@ -23,34 +25,10 @@ from isorips.text.evaluation.quality import evaluate_quality
 
 joblib = pytest.importorskip("joblib")
 estimators = pytest.importorskip("isorips.estimators")
+PUBLIC = isorips, concepts, distances, distributed, estimators, evaluation, text
 EXAMPLE = Path(text.__file__).parent / "example"
 RNG = np.random.default_rng(0)
 POINTS, CLOUDS = RNG.normal(size=(150, 2)), RNG.normal(size=(40, 20, 2))
-
-
-def content(value):
-    """All that an object shows in public, as plain data."""
-    if isinstance(value, np.ndarray):
-        return value.dtype.str, value.shape, value.tobytes()
-    if isinstance(value, float | Path):
-        return repr(value)
-    if value is None or isinstance(value, str | int):
-        return value
-    if isinstance(value, text.Embeddings):
-        return value.words, content(value.vectors), value.known_words("The HOUSE, das Haus")
-    if dataclasses.is_dataclass(value):
-        names = [field.name for field in dataclasses.fields(value)]
-    else:
-        names = [*getattr(value, "__dict__", ()), *getattr(value, "__slots__", ())]
-    found = {name: content(getattr(value, name)) for name in sorted(names) if name[0] != "_"}
-    if isinstance(value, Exception):
-        return type(value), str(value), getattr(value, "name", None), found
-    if isinstance(value, dict):
-        return [(key, content(item)) for key, item in value.items()], found
-    if isinstance(value, list | tuple):
-        return type(value), list(map(content, value)), found
-    assert found, f"nothing of a {type(value).__name__} would be compared"
-    return type(value), found
 
 
 @pytest.fixture(scope="module")
@@ -72,6 +50,7 @@ def calls(tmp_path_factory):
     words = [(word, word) for word in en.words[:300]]
     aligned = text.align(en, en, "procrustes", dictionary=words)
     coverage = scores.source_coverage
+    built = concepts.Concepts.from_lexicons({("en", "de"): [("fox", "Fuchs")]})
     objects = [
         result,
         batch,
@@ -95,6 +74,10 @@ def calls(tmp_path_factory):
         evaluate_quality(EXAMPLE / "pairs.tsv", en, de, "opd0", gold="match"),
         distributed.Report([path], 1),
         distributed.ScoreReport([path], 1, 2, 0, 0, coverage, coverage, {}, Summary([], {}), []),
+        built,
+        built.lookup("fox", "en"),
+        concepts.Recipe.paper(),
+        concepts.Relatedness(0.5, (0.25, 0.75), 9, 1.0),
         text.AlignmentError("no map"),
         SentenceTooLong(3, 1001),
         LongSentence("query", 3, 1001),
@@ -121,10 +104,27 @@ def check(calls, results):
 
 
 def test_no_public_class_is_left_out(calls):
-    modules = isorips, distances, distributed, estimators, evaluation, text
-    public = {getattr(module, name) for module in modules for name in module.__all__}
+    public = {getattr(module, name) for module in PUBLIC for name in module.__all__}
     tried = {type(call[1][0]) for call in calls if call[0] is operator.getitem}
     assert set(filter(inspect.isclass, public)) - tried == {text.Encoder}  # in test_encoder.py
+
+
+def test_pickles_name_public_modules_and_no_file_within_a_package(calls):
+    named = set()
+
+    class Watching(pickle.Unpickler):
+        def find_class(self, module, name):
+            named.add((module, name))
+            return super().find_class(module, name)
+
+    objects = [call[1][0] for call in calls if call[0] is operator.getitem]
+    Watching(io.BytesIO(pickle.dumps(objects))).load()
+    ours = {(module, name) for module, name in named if module.startswith("isorips")}
+    public = {name for module in PUBLIC for name in module.__all__}
+    assert {("isorips", "Persistence"), ("isorips.text", "Embeddings")} <= ours
+    assert not [(module, name) for module, name in ours if name in public and "._" in module]
+    files = {m for m, _ in ours if "._" in m and not hasattr(sys.modules[m], "__path__")}
+    assert files <= {"isorips._extras"}
 
 
 @pytest.mark.parametrize("protocol", [2, pickle.HIGHEST_PROTOCOL])

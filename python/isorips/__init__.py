@@ -2,6 +2,7 @@
 
 from isorips._batch import distance_matrices, persistence_batch
 from isorips._persistence import farthest_points, persistence
+from isorips._pickling import pickle_under
 from isorips._results import Matrices, Persistence, PersistenceBatch
 from isorips.compat import Rips, correlation_to_distance, lower_star_img, ripser
 from isorips.distances import (
@@ -32,3 +33,5 @@ __all__ = [
     "ripser",
     "wasserstein",
 ]
+
+pickle_under(__name__)

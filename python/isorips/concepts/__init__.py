@@ -1,5 +1,6 @@
 """One space of word vectors for many languages, from dictionaries and plain text."""
 
+from isorips._pickling import pickle_under
 from isorips.concepts._concepts import Concept, Concepts
 from isorips.concepts._evaluation import Relatedness, read_word_similarity, relatedness
 from isorips.concepts._expansion import expand
@@ -16,3 +17,5 @@ __all__ = [
     "train",
     "train_monolingual",
 ]
+
+pickle_under(__name__)

@@ -1,5 +1,6 @@
 """Scoring and batch persistence on a Dask cluster. Needs the extra isorips[dask]."""
 
+from isorips._pickling import pickle_under
 from isorips.distributed._clouds import persistence_files
 from isorips.distributed._collections import persistence_bag, score_frame
 from isorips.distributed._pairs import ScoreReport, score_files
@@ -13,3 +14,5 @@ __all__ = [
     "score_files",
     "score_frame",
 ]
+
+pickle_under(__name__)

@@ -212,10 +212,6 @@ class Embeddings(WordVectors):
         parts = np.asarray(self.vectors), self._vocabulary, self._subwords, self._normalized
         return type(self)._assemble, parts
 
-    def __setstate__(self, state: dict[str, Any]) -> None:
-        """Opens the pickles of version 0.1, which held the attributes themselves."""
-        self._adopt(Contents(state["words"], np.array(state["vectors"])), normalize=False)
-
     @classmethod
     def _of(cls, contents: Contents, normalize: bool, threads: int | None = None) -> Embeddings:
         self = cls.__new__(cls)

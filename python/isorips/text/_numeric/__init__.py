@@ -1,5 +1,6 @@
 """Arithmetic on tables of vectors and streams of numbers, with no notion of words."""
 
+from isorips._pickling import pickle_under
 from isorips.text._numeric._arithmetic import average_rows, hash_ngrams
 from isorips.text._numeric.array_files import (
     MAGIC,
@@ -22,3 +23,5 @@ from isorips.text._numeric.neighbours import (
 )
 from isorips.text._numeric.normalization import Table, as_table, by_blocks, centre, mapped, survey
 from isorips.text._numeric.statistics import Z95, Correlation, Moments, correlation
+
+pickle_under(__name__, Correlation, Moments)

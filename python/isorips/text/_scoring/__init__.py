@@ -1,7 +1,8 @@
 """The distances of sentence pairs, their combination and their explanation."""
 
+from isorips._pickling import pickle_under
 from isorips.text._scoring.combination import Combination
-from isorips.text._scoring.explanation import Explanation, explain
+from isorips.text._scoring.explanation import Account, Explanation, Part, explain
 from isorips.text._scoring.interpolation import Floats
 from isorips.text._scoring.methods import CONTROLS, DEFAULT_METHODS, is_method, method_names
 from isorips.text._scoring.pairs import (
@@ -12,3 +13,5 @@ from isorips.text._scoring.pairs import (
     SentenceTooLong,
     score_pairs,
 )
+
+pickle_under(__name__, Account, Part, SentenceTooLong)

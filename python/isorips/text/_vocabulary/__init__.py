@@ -1,5 +1,6 @@
 """From text to rows of a table: tokens, stop words, phrases and subwords."""
 
+from isorips._pickling import pickle_under
 from isorips.text._vocabulary._tokens import Rewriter, TokenLoop, composed, is_unspaced
 from isorips.text._vocabulary.languages import CODES
 from isorips.text._vocabulary.packed_words import PackedWords
@@ -15,3 +16,5 @@ from isorips.text._vocabulary.stopwords import Stopwords, stopword_pair, stopwor
 from isorips.text._vocabulary.subwords import WORD_START, NewWords, Ngrams, Pieces, Subwords
 from isorips.text._vocabulary.vocabulary import UNKNOWN, Resolver, Vocabulary, fold
 from isorips.text._vocabulary.words import FAULTS, is_plain, rereadable, split_words
+
+pickle_under(__name__, Ngrams, PackedWords, Pieces, Subwords, Vocabulary)

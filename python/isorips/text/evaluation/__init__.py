@@ -1,12 +1,13 @@
 """The first paper's experiments, on any vectors and text."""
 
+from isorips._pickling import pickle_under
 from isorips.text.evaluation.experiments import (
     compare_retrieval,
     sample_pairs,
     sentence_retrieval,
     toy_retrieval,
 )
-from isorips.text.evaluation.quality import QualityReport, evaluate_quality
+from isorips.text.evaluation.quality import QualityReport, QualityRow, evaluate_quality
 from isorips.text.evaluation.ranking import Ranking, word_translation
 
 __all__ = [
@@ -19,3 +20,5 @@ __all__ = [
     "toy_retrieval",
     "word_translation",
 ]
+
+pickle_under(__name__, QualityRow)

@@ -1,0 +1,31 @@
+"""The names under which objects are pickled, which must hold in every later version."""
+
+from __future__ import annotations
+
+import sys
+from importlib import import_module
+from types import ModuleType
+from typing import Any
+
+
+def pickle_under(package: str, *definitions: Any) -> None:
+    """Has pickles name a package, and not the file within it that defines a class.
+
+    That holds for the given classes and functions, and for the classes in its `__all__`.
+    """
+    module = sys.modules[package]
+    public = (getattr(module, name) for name in getattr(module, "__all__", ()))
+    for definition in (*definitions, *(item for item in public if isinstance(item, type))):
+        definition.__module__ = package
+
+
+def redirect(former: str, package: str) -> None:
+    """Lets pickles that name a module which is gone find its classes in a package."""
+
+    def find(name: str) -> Any:
+        if name.startswith("__"):  # tools that look through sys.modules must import nothing
+            raise AttributeError(name)
+        return getattr(import_module(package), name)
+
+    sys.modules[former] = ModuleType(former)
+    vars(sys.modules[former])["__getattr__"] = find
