@@ -19,7 +19,6 @@ from isorips._extras import MissingExtra
 from isorips.text import evaluation
 from isorips.text._jobs.pair_files import PairFile
 from isorips.text._jobs.summary import Summary
-from isorips.text._retrieval.corpus import LongSentence
 from isorips.text._scoring.pairs import SentenceTooLong
 from isorips.text.evaluation.quality import evaluate_quality
 
@@ -79,8 +78,7 @@ def calls(tmp_path_factory):
         concepts.Recipe.paper(),
         concepts.Relatedness(0.5, (0.25, 0.75), 9, 1.0),
         text.AlignmentError("no map"),
-        SentenceTooLong(3, 1001),
-        LongSentence("query", 3, 1001),
+        SentenceTooLong("pair", 3, 1001),
         MissingExtra("not installed", name="dask"),
     ]
     return [
@@ -145,7 +143,7 @@ def test_multiprocessing(calls, method):
         check(calls, [pool.apply_async(call[0], call[1:]).get(60) for call in calls])
         threaded = pool.apply_async(isorips.persistence_batch, [CLOUDS], {"n_jobs": 2})
         assert content(threaded.get(60)) == content(isorips.persistence_batch(CLOUDS))
-        with pytest.raises(SentenceTooLong, match="pair 0 has a sentence of 1,001"):
+        with pytest.raises(SentenceTooLong, match="pair 0: a sentence has 1,001"):
             pool.apply_async(text.score_pairs, [[np.ones((1001, 2))]] * 2).get(60)
 
 

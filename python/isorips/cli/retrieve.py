@@ -59,7 +59,7 @@ def retrieve(queries: str, candidates: str, **options: Any) -> None:
       isorips retrieve news.en news.de --source-vectors en.vec --target-vectors de.vec
     """
     from isorips.text._jobs import read_sentences
-    from isorips.text._retrieval import LongSentence
+    from isorips.text._scoring import SentenceTooLong
 
     paths = {"query": queries, "candidate": candidates}
     _check(list(paths.values()), options)
@@ -73,12 +73,9 @@ def retrieve(queries: str, candidates: str, **options: Any) -> None:
                 line, text = (lines["candidate"][j], texts["candidate"][j]) if j >= 0 else ("", "")
                 cells = [str(lines["query"][i]), str(line), f"{score:.6f}"]
                 write_tsv(file, [cells + as_text([texts["query"][i], text])])
-        except LongSentence as error:
-            side, index, words = error.args
-            raise ValueError(
-                f"{paths[side]}, line {lines[side][index]}: a sentence has {words:,} words, and "
-                "the limit is 1,000; split it, or give --skip-long"
-            ) from None
+        except SentenceTooLong as error:
+            place = f"{paths[error.side]}, line {lines[error.side][error.index]}"
+            raise ValueError(error.at(place, ", or give --skip-long")) from None
 
 
 def _check(files: list[str], options: dict[str, Any]) -> None:

@@ -11,7 +11,7 @@ from numpy.testing import assert_allclose
 from isorips.cli import main
 from isorips.text import Coverage, Encoder, explain, score_pairs
 from isorips.text._embeddings.transformer import Transformer, _windows, transformer
-from isorips.text._scoring.methods import PAIR_METHODS
+from isorips.text._scoring.methods import METHODS
 
 torch = pytest.importorskip("torch", reason="needs the extra isorips[test-all]")
 transformers = pytest.importorskip("transformers", reason="needs the extra isorips[test-all]")
@@ -94,9 +94,9 @@ def test_centring(folder):
 
 def test_a_score_does_not_depend_on_its_batch(folder):
     encoder, sides = Encoder(folder), (sentences(1, 30), sentences(2, 30))
-    together = score_pairs(*sides, encoder, encoder, PAIR_METHODS)
+    together = score_pairs(*sides, encoder, encoder, METHODS)
     for i in range(0, 30, 3):
-        alone = explain(sides[0][i], sides[1][i], encoder, encoder, PAIR_METHODS)
+        alone = explain(sides[0][i], sides[1][i], encoder, encoder, METHODS)
         for name, (distance, parts) in alone.items():
             assert distance == pytest.approx(together[name][i], abs=1e-4), name
             assert sum(part.cost for part in parts) == pytest.approx(distance, abs=1e-4), name

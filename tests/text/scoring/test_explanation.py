@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from isorips.text import Combination, Embeddings, explain, score_pairs
-from isorips.text._scoring.methods import PAIR_METHODS
+from isorips.text._scoring.methods import METHODS
 
 WORDS = list("abcdefghijklmnop")
 TABLE = Embeddings(WORDS, np.random.default_rng(0).normal(size=(len(WORDS), 7)))
@@ -16,7 +16,7 @@ CAPITALS = Embeddings([word.upper() + "x" for word in WORDS], TABLE.vectors, nor
 def test_the_costs_add_up_to_each_score(options):
     rng = np.random.default_rng(1)
     sides = [[" ".join(rng.choice(WORDS, n)) for n in rng.integers(2, 16, 20)] for _ in "st"]
-    methods = [*PAIR_METHODS, "inverse_isdm"]
+    methods = [*METHODS, "inverse_isdm"]
     own = rng.normal(size=20)
     weights = {"opd0": 1, "own": -2}
     ones = dict.fromkeys(weights, 1)

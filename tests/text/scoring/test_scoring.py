@@ -12,10 +12,10 @@ from isorips.text._jobs.pair_files import PairFile
 from isorips.text._numeric.statistics import Moments
 from isorips.text._scoring import pairs as _scoring
 from isorips.text._scoring.interpolation import zoom_matrix
-from isorips.text._scoring.methods import METHODS
 from isorips.text._vocabulary.stopwords import read_stopwords
 
 WORDS = [f"w{i}" for i in range(40)]
+METHODS = ["isdm", "osdm", "gsdm", "pd0", "pd1", "pd2", "opd0", "opd1", "opd2", "length", "size"]
 
 
 @pytest.fixture(scope="module")
@@ -129,7 +129,7 @@ def test_pairs_without_a_known_word_are_nan_and_counted(spaces):
 
 def test_the_limit_on_words(spaces):
     sources, targets = ["w1 " * 1000, "w1 " * 1001], ["w1", "w1"]
-    with pytest.raises(ValueError, match="pair 1 has a sentence of 1,001 known words"):
+    with pytest.raises(ValueError, match="pair 1: a sentence has 1,001 known words"):
         score_pairs(sources, targets, *spaces)
     found = score_pairs(sources, targets, *spaces, ["isdm", "pd0"], skip_long=True)
     assert_array_equal(found["isdm"], [0, np.nan])

@@ -8,14 +8,7 @@ from typing import Any
 
 from isorips.text._embeddings import Embeddings
 from isorips.text._jobs.pair_files import PairBatch
-from isorips.text._scoring import (
-    MAX_WORDS,
-    Explanation,
-    Scores,
-    SentenceTooLong,
-    explain,
-    score_pairs,
-)
+from isorips.text._scoring import Explanation, Scores, SentenceTooLong, explain, score_pairs
 from isorips.text._vocabulary import WordVectors
 
 _SKIP = ", or give --skip-long (in Python, skip_long=True)"
@@ -37,7 +30,7 @@ class Scorer:
                 batch.sources, batch.targets, *self._settings, columns=batch.numbers, **self.options
             )
         except SentenceTooLong as error:
-            raise _too_long(batch, error.args[0], error.args[1], _SKIP) from None
+            raise _too_long(error, batch, error.index, _SKIP) from None
 
     def check(self, columns: Sequence[str]) -> Scores:
         """Scores a pair of any words, so that a wrong option is refused before any work."""
@@ -53,7 +46,7 @@ class Scorer:
                 batch.sources[row], batch.targets[row], *self._settings, columns=columns, **options
             )
         except SentenceTooLong as error:
-            raise _too_long(batch, row, error.args[1], "") from None
+            raise _too_long(error, batch, row, "") from None
 
     @property
     def _settings(self) -> tuple[WordVectors, WordVectors, Sequence[str]]:
@@ -64,8 +57,5 @@ def _any_words(vectors: WordVectors) -> list[str]:
     return vectors.words[:9] if isinstance(vectors, Embeddings) else ["a", "b", "c"]
 
 
-def _too_long(batch: PairBatch, row: int, words: int, hint: str) -> ValueError:
-    return ValueError(
-        f"{batch.origin}, line {batch.lines[row]}: a sentence has {words:,} known words, "
-        f"and the limit is {MAX_WORDS:,}; split it{hint}"
-    )
+def _too_long(error: SentenceTooLong, batch: PairBatch, row: int, remedy: str) -> ValueError:
+    return ValueError(error.at(f"{batch.origin}, line {batch.lines[row]}", remedy))

@@ -1,7 +1,5 @@
 """A sentence's translation among many candidates."""
 
-from isorips._pickling import pickle_under
-from isorips.text._retrieval.corpus import LongSentence
 from isorips.text._retrieval.search import (
     Mined,
     Retrieved,
@@ -10,5 +8,3 @@ from isorips.text._retrieval.search import (
     reranked,
     retrieve,
 )
-
-pickle_under(__name__, LongSentence)

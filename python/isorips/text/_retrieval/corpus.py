@@ -10,22 +10,12 @@ from numpy.typing import NDArray
 
 from isorips.text._embeddings import Embeddings
 from isorips.text._numeric import Vectors, unit
-from isorips.text._scoring import MAX_WORDS
+from isorips.text._scoring import MAX_WORDS, SentenceTooLong
 from isorips.text._vocabulary import Sentence, SentenceReader, Stopwords, WordVectors, offsets_of
 
 # A few sentences say little about a language. So its most frequent words are counted as if in
 # so much more text, by Zipf's law.
 _PRIOR_WORDS, _PRIOR_TOKENS = 2000, 1000
-
-
-class LongSentence(ValueError):
-    """Its arguments are the side, the sentence's index, and its number of words."""
-
-    def __str__(self) -> str:
-        return (
-            f"{self.args[0]} {self.args[1]} has {self.args[2]:,} words, and the limit is "
-            f"{MAX_WORDS:,}; split it, or pass skip_long=True to leave such sentences out"
-        )
 
 
 class Corpus:
@@ -63,7 +53,7 @@ class Corpus:
 
         if (sizes > MAX_WORDS).any() and not skip_long:
             index = int((sizes > MAX_WORDS).argmax())
-            raise LongSentence(side, index, int(sizes[index]))
+            raise SentenceTooLong(side, index, int(sizes[index]))
         unknown = np.diff(np.searchsorted(np.flatnonzero((self.rows < 0)[words]), offsets))
         kept = (unknown < sizes) & (sizes <= MAX_WORDS)
         self.numbers = np.flatnonzero(kept)

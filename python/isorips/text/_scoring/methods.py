@@ -1,31 +1,92 @@
-"""The scoring methods, from two sets of distance matrices to a distance for each pair."""
+"""The table of scoring methods, and those that need no vectors."""
 
 from __future__ import annotations
 
-from collections.abc import Iterable
-from typing import TYPE_CHECKING, Any
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from itertools import pairwise
 
 import numpy as np
 
-import isorips
-from isorips.distances import Diagrams
-from isorips.text._scoring.interpolation import Floats, Indices, matrix_distances
-from isorips.text._vocabulary import FAULTS
+from isorips.text._scoring.base import Method, Pairs, Part, Words
+from isorips.text._scoring.interpolation import Floats
+from isorips.text._scoring.structure import DiagramMethod, MatrixMethod
+from isorips.text._scoring.transport import Nearest, Transport
+from isorips.text._vocabulary import fold, is_plain
 
-if TYPE_CHECKING:
-    from isorips import Matrices, PersistenceBatch
 
-CONTROLS = ("length", "size")
-MATRIX_METHODS = ("isdm", "osdm", "gsdm")
-STRUCTURAL = (*MATRIX_METHODS, "pd0", "pd1", "pd2", "opd0", "opd1", "opd2")
-METHODS = (*STRUCTURAL, *CONTROLS)  # all that distance matrices can give
-PAIR_METHODS = (*STRUCTURAL, "clm", "nearest", *FAULTS, *CONTROLS)
-INVERSE = "inverse_"  # before a method's name: minus one over its distance
+@dataclass(frozen=True)
+class Faults(Method):
+    """The number of faults that are found in a target, over its number of words."""
+
+    find: Callable[[Sequence[str], Sequence[str]], list[str]]
+    needs_text = True
+
+    def distances(self, pairs: Pairs) -> Floats:
+        return np.array([len(self.find(s, t)) / len(t) for s, t in pairs.written])
+
+    def parts(self, pair: Pairs, words: Words, distance: float) -> list[Part]:
+        source, target = pair.written[0]
+        return [Part(1 / len(target), None, fault) for fault in self.find(source, target)]
+
+
+def _untranslated(source: Sequence[str], target: Sequence[str]) -> list[str]:
+    """Words copied from the source, other than names and numbers."""
+    copied = set(filter(is_plain, set(source) & set(target)))
+    return [word for word in target if word in copied]
+
+
+def _repeated(source: Sequence[str], target: Sequence[str]) -> list[str]:
+    """Two words in a row that the target has had before, less as many as the source repeats."""
+
+    def repeats(words: Sequence[str]) -> list[str]:
+        first: dict[tuple[str, str], int] = {}
+        pairs = enumerate(pairwise(map(fold, words)))
+        return [" ".join(words[i : i + 2]) for i, pair in pairs if first.setdefault(pair, i) != i]
+
+    return repeats(target)[len(repeats(source)) :]
+
+
+@dataclass(frozen=True)
+class Control(Method):
+    """What the numbers of words alone can tell, from the shorter's and the longer's."""
+
+    formula: Callable[[Floats, Floats], Floats]
+
+    def distances(self, pairs: Pairs) -> Floats:
+        a, b = pairs.sources.sizes.astype(np.float64), pairs.targets.sizes
+        return self.formula(np.minimum(a, b), np.maximum(a, b))
+
+    def parts(self, pair: Pairs, words: Words, distance: float) -> list[Part]:
+        return [Part(distance, f"words: {len(words[0])}", f"words: {len(words[1])}")]
+
+
+METHODS: dict[str, Method] = {
+    **{name: MatrixMethod(name) for name in ("isdm", "osdm", "gsdm")},
+    **{f"pd{dim}": DiagramMethod(dim, ordered=False) for dim in range(3)},
+    **{f"opd{dim}": DiagramMethod(dim, ordered=True) for dim in range(3)},
+    "clm": Transport(),
+    "nearest": Nearest(),
+    "untranslated": Faults(_untranslated),
+    "repeated": Faults(_repeated),
+    "length": Control(lambda shorter, longer: np.log(longer / shorter)),
+    "size": Control(lambda _, longer: longer),
+}
+CONTROLS = tuple(name for name, method in METHODS.items() if isinstance(method, Control))
 DEFAULT_METHODS = ("isdm", "osdm", "opd0", "opd1", "length")
+ENCODER_METHODS = ("clm", "nearest", *DEFAULT_METHODS)  # an encoder's languages share a space
+INVERSE = "inverse_"  # before a method's name: minus one over its distance
+_NAMES = [*METHODS, *(INVERSE + name for name, method in METHODS.items() if method.invertible)]
 
 
 def is_method(name: object) -> bool:
-    return name in PAIR_METHODS or name in [INVERSE + base for base in (*STRUCTURAL, "clm")]
+    return name in _NAMES
+
+
+def methods_behind(names: Iterable[str]) -> dict[str, Method]:
+    """Those that must be computed for some scores, of which inverses have none of their own."""
+    bases = (name.removeprefix(INVERSE) for name in names if is_method(name))
+    return {name: METHODS[name] for name in bases}
 
 
 def inverse(distances: Floats) -> Floats:
@@ -38,76 +99,7 @@ def method_names(methods: str | Iterable[str]) -> list[str]:
     names = [methods] if isinstance(methods, str) else list(dict.fromkeys(methods))
     for name in names:
         if not is_method(name):
-            raise ValueError(f"unknown method {name!r}; choose from {', '.join(PAIR_METHODS)}")
+            raise ValueError(f"unknown method {name!r}; choose from {', '.join(METHODS)}")
     if not names:
-        raise ValueError(f"no method was given; choose from {', '.join(PAIR_METHODS)}")
+        raise ValueError(f"no method was given; choose from {', '.join(METHODS)}")
     return names
-
-
-def control_distances(a: Indices, b: Indices) -> dict[str, Floats]:
-    """What the numbers of words alone can tell: how they differ, and how large they are."""
-    longer = np.maximum(a, b).astype(np.float64)
-    return {"length": np.log(longer / np.minimum(a, b)), "size": longer}
-
-
-def structural_distances(
-    a: Matrices,
-    b: Matrices,
-    methods: list[str],
-    *,
-    sequence_edges: bool | None,
-    raw_positions: bool,
-    threads: int,
-) -> dict[str, Floats]:
-    """Those of `methods` that are `STRUCTURAL`. Methods share all the work that they can."""
-    found = {}
-    if set(methods) & set(MATRIX_METHODS):
-        found = matrix_distances(a, b, methods, threads)
-    dims = {name: int(name[-1]) for name in methods if "pd" in name}
-    for joined in (False, True):
-        group = [name for name in dims if _joined(name, sequence_edges) == joined]
-        if not group:
-            continue
-        maxdim = max(dims[name] for name in group)
-        sides = [
-            (isorips.persistence_batch(m, maxdim, sequence_edges=joined, n_jobs=threads), m.sizes)
-            for m in (a, b)
-        ]
-        for name in group:
-            ordered = name.startswith("o")
-            first, second = (
-                _diagrams(bars, dims[name], sizes, ordered, raw_positions) for bars, sizes in sides
-            )
-            found[name] = isorips.paired_distances(
-                first, second, **diagram_options(name), n_jobs=threads
-            )
-    return found
-
-
-def diagram_options(name: str) -> dict[str, Any]:
-    """How a method matches its diagrams."""
-    metric = "order_aware" if name.startswith("o") else "wasserstein"
-    return {"metric": metric, "order": 2, "ground": 2}
-
-
-def _joined(name: str, sequence_edges: bool | None) -> bool:
-    """Whether a method joins neighbouring words. In dimension 0 that would leave no bars."""
-    return name == "opd1" if sequence_edges is None else bool(sequence_edges) and name[-1] != "0"
-
-
-def _diagrams(
-    batch: PersistenceBatch, dim: int, sizes: Indices, ordered: bool, raw_positions: bool
-) -> Diagrams:
-    """The finite bars of one dimension, with the positions of their death edges if `ordered`."""
-    bars, edges = batch.diagrams[dim], batch.death_edges[dim]
-    finite = np.flatnonzero(bars[:, 1] < np.inf)
-    offsets = np.searchsorted(finite, batch.offsets[dim])
-    # Column by column: NumPy is several times slower along an axis of length 2.
-    points = np.empty((len(bars), 4 if ordered else 2))
-    points[:, 0], points[:, 1] = bars.T
-    if ordered:
-        last = np.maximum(sizes - 1.0, 1.0)
-        scale = 1.0 if raw_positions else np.repeat(last, np.diff(batch.offsets[dim]))
-        np.divide(edges[:, 0], scale, out=points[:, 2])
-        np.divide(edges[:, 1], scale, out=points[:, 3])
-    return Diagrams(points if len(finite) == len(bars) else points.take(finite, axis=0), offsets)

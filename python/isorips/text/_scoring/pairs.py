@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence, Sized
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence, Sized
 from dataclasses import dataclass
 from itertools import islice, tee
 from typing import Any
@@ -10,25 +10,22 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-import isorips
 from isorips._inputs import as_reals
+from isorips._metrics import Metric
 from isorips._running import Progress, reporting, thread_count
 from isorips.text._embeddings import Encoder
+from isorips.text._scoring.base import Pairs
 from isorips.text._scoring.combination import Combination
 from isorips.text._scoring.interpolation import Floats, Indices
 from isorips.text._scoring.methods import (
     DEFAULT_METHODS,
     INVERSE,
-    STRUCTURAL,
-    control_distances,
     inverse,
     is_method,
     method_names,
-    structural_distances,
+    methods_behind,
 )
-from isorips.text._scoring.transport import Spellings, clm_distances, cosine_costs, nearest_distance
 from isorips.text._vocabulary import (
-    FAULTS,
     Sentence,
     SentenceReader,
     Sentences,
@@ -76,13 +73,19 @@ class Scores(dict[str, Floats]):
 
 
 class SentenceTooLong(ValueError):
-    """Its arguments are the pair's index and its number of known words."""
+    """The `side`'s sentence number `index`, counting from 0, has more `words` than the limit."""
+
+    def __init__(self, side: str, index: int, words: int) -> None:
+        super().__init__(side, index, words)
+        self.side, self.index, self.words = side, index, words
+
+    def at(self, place: str, remedy: str) -> str:
+        """The message, for a caller who knows the sentence's place by another name."""
+        words = f"{self.words:,} known words" if self.side == "pair" else f"{self.words:,} words"
+        return f"{place}: a sentence has {words}, and the limit is {MAX_WORDS:,}; split it{remedy}"
 
     def __str__(self) -> str:
-        return (
-            f"pair {self.args[0]} has a sentence of {self.args[1]:,} known words, and the limit "
-            f"is {MAX_WORDS:,}; split it, or pass skip_long=True to score such pairs as NaN"
-        )
+        return self.at(f"{self.side} {self.index}", ", or pass skip_long=True to skip it")
 
 
 def score_pairs(
@@ -95,7 +98,7 @@ def score_pairs(
     stopwords: Sequence[Stopwords] | None = None,
     combination: Combination | None = None,
     columns: Mapping[str, ArrayLike] | None = None,
-    metric: str | Callable[[Any, Any], float] = "euclidean",
+    metric: Metric = "euclidean",
     sequence_edges: bool | None = None,
     raw_positions: bool = False,
     skip_long: bool = False,
@@ -131,49 +134,19 @@ def score_pairs(
     """
     own = {} if columns is None else _own_columns(columns)
     names = needed_methods(methods, combination, own)
-    bases = list(dict.fromkeys(name.removeprefix(INVERSE) for name in names))
+    bases = methods_behind(names)
     stopwords = stopword_pair(stopwords)
-    textual = [name for name in bases if name in (*FAULTS, "nearest")]
+    textual = [name for name, method in bases.items() if method.needs_text]
     sides = (
-        _Side(sources, source_embeddings, stopwords[0], "source", textual),
-        _Side(targets, target_embeddings, stopwords[1], "target", textual),
+        _Reader(sources, source_embeddings, stopwords[0], "source", textual),
+        _Reader(targets, target_embeddings, stopwords[1], "target", textual),
     )
     total = len(sources) if isinstance(sources, Sized) else 0
     if isinstance(sources, Sized):
         if isinstance(targets, Sized) and len(targets) != total:
             raise ValueError(f"there are {total} sources but {len(targets)} targets")
         _check_lengths(own, total)
-    threads = thread_count(n_jobs)
-
-    def score(a: Sentences, b: Sentences, pairs: list[int]) -> dict[str, Floats]:
-        found = control_distances(a.sizes, b.sizes)
-        texts = [(sides[0].words[i], sides[1].words[i]) for i in pairs] if textual else []
-        for name in FAULTS.keys() & bases:
-            found[name] = np.array([len(FAULTS[name](s, t)) / len(t) for s, t in texts])
-        if "clm" in bases or "nearest" in bases:
-            costs, matrices = cosine_costs(a, b)
-        if "clm" in bases:
-            found["clm"] = clm_distances(a, b, costs, threads)
-        if "nearest" in bases:
-            words = (Spellings(*t, sides[1].known(i)) for t, i in zip(texts, pairs, strict=True))
-            found["nearest"] = np.array(list(map(nearest_distance, matrices, words)))
-        if set(bases).isdisjoint(STRUCTURAL):
-            return found
-        first, second = (
-            isorips.distance_matrices(
-                side.table, rows=side.rows, offsets=side.offsets, metric=metric, n_jobs=threads
-            )
-            for side in (a, b)
-        )
-        return found | structural_distances(
-            first,
-            second,
-            bases,
-            sequence_edges=sequence_edges,
-            raw_positions=raw_positions,
-            threads=threads,
-        )
-
+    settings = list(bases.values()), metric, sequence_edges, raw_positions, thread_count(n_jobs)
     scores = Scores()
     parts: dict[str, list[Floats]] = {name: [np.empty(0)] for name in bases}
     with reporting(progress, "pairs") as report:
@@ -181,10 +154,12 @@ def score_pairs(
             for name in bases:
                 parts[name].append(np.full(len(a), np.nan))
             usable = _admit(a, b, done, skip_long, scores)
-            for pairs in _pieces(usable, np.maximum(a.sizes, b.sizes)):
-                found = score(a.take(pairs), b.take(pairs), pairs.tolist())
-                for name in bases:
-                    parts[name][-1][pairs] = found[name]
+            for piece in _pieces(usable, np.maximum(a.sizes, b.sizes)):
+                written = [(sides[0].words[i], sides[1].words[i]) for i in piece] if textual else []
+                known = map(sides[1].known, piece)
+                pairs = Pairs(a.take(piece), b.take(piece), written, known, *settings)
+                for name, method in bases.items():
+                    parts[name][-1][piece] = method.distances(pairs)
             if report:
                 report(done + len(a), total)
     distances = {name: np.concatenate(parts.pop(name)) for name in bases}
@@ -229,7 +204,7 @@ def _check_lengths(columns: dict[str, Floats], pairs: int) -> None:
             raise ValueError(f"the column {name!r} has {len(column)} values for {pairs} pairs")
 
 
-class _Side:
+class _Reader:
     """A `SentenceReader` that also keeps its last batch's words, for the `textual` methods."""
 
     def __init__(
@@ -267,7 +242,7 @@ class _Side:
         return list(self._vectors.known_words(self._batch[index], self._stopwords))
 
 
-def _batches(sources: _Side, targets: _Side) -> Iterator[tuple[int, Sentences, Sentences]]:
+def _batches(sources: _Reader, targets: _Reader) -> Iterator[tuple[int, Sentences, Sentences]]:
     """Both sides in step, with the number of pairs before them."""
     count = _VECTOR_BATCH if sources.heavy or targets.heavy else BATCH
     done = 0
@@ -289,7 +264,7 @@ def _admit(a: Sentences, b: Sentences, done: int, skip_long: bool, scores: Score
     too_long = (longer > MAX_WORDS) & ~empty
     if too_long.any() and not skip_long:
         index = int(too_long.argmax())
-        raise SentenceTooLong(done + index, int(longer[index]))
+        raise SentenceTooLong("pair", done + index, int(longer[index]))
     scores.source_coverage += Coverage(len(a.rows), a.unknown)
     scores.target_coverage += Coverage(len(b.rows), b.unknown)
     scores.empty += int(empty.sum())

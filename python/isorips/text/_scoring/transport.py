@@ -2,14 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterator
 from itertools import pairwise
-from typing import NamedTuple
 
 import numpy as np
 
 from isorips import _native
 from isorips.text._numeric import centre
+from isorips.text._scoring.base import Method, Pairs, Part, Words
 from isorips.text._scoring.interpolation import Floats
 from isorips.text._vocabulary import Sentences, fold, is_plain, is_unspaced, offsets_of
 
@@ -18,16 +18,49 @@ ENTROPY = 0.05
 UNRELATED = 1.0  # the cost between words at right angles
 
 
-class Spellings(NamedTuple):
-    """All the words of a pair as written, and those of the target that have vectors."""
+class Transport(Method):
+    """`clm`: the cost of the entropic optimal transport between two sentences' words."""
 
-    source: Sequence[str]
-    target: Sequence[str]
-    known: Sequence[str]
+    invertible = True
+
+    def distances(self, pairs: Pairs) -> Floats:
+        spent = pairs.shared(_cosine_costs)[0] * self._plans(pairs)
+        return np.add.reduceat(spent, offsets_of(pairs.sources.sizes * pairs.targets.sizes)[:-1])
+
+    def parts(self, pair: Pairs, words: Words, distance: float) -> Iterator[Part]:
+        """Each word of the longer sentence, with the word that takes the most of it."""
+        (costs,) = pair.shared(_cosine_costs)[1]
+        plan = self._plans(pair).reshape(costs.shape)
+        step = 1 if len(words[0]) > len(words[1]) else -1
+        longer, shorter = words[::step]
+        costs, plan = (costs, plan) if step == 1 else (costs.T, plan.T)
+        for word, spent, masses in zip(longer, costs * plan, plan, strict=True):
+            yield Part(float(spent.sum()), *(word, shorter[masses.argmax()])[::step])
+
+    def _plans(self, pairs: Pairs) -> Floats:
+        """The mass that goes from each word to each, laid out as the costs are."""
+        a, b, costs = pairs.sources, pairs.targets, pairs.shared(_cosine_costs)[0]
+        return _native.core.sinkhorn_plans(costs, a.sizes, b.sizes, ENTROPY, pairs.threads)
 
 
-def cosine_costs(a: Sentences, b: Sentences) -> tuple[Floats, list[Floats]]:
+class Nearest(Method):
+    """`nearest`: the mean cost from a target word to the nearest source word."""
+
+    needs_text = True
+
+    def distances(self, pairs: Pairs) -> Floats:
+        matches = map(_nearest_words, pairs.shared(_cosine_costs)[1], pairs.written, pairs.known)
+        return np.array([sum(cost for _, _, cost in found) / len(found) for found in matches])
+
+    def parts(self, pair: Pairs, words: Words, distance: float) -> Iterator[Part]:
+        found = _nearest_words(pair.shared(_cosine_costs)[1][0], pair.written[0], words[1])
+        for i, j, cost in found:
+            yield Part(cost / len(found), None if i is None else words[0][i], words[1][j])
+
+
+def _cosine_costs(pairs: Pairs) -> tuple[Floats, list[Floats]]:
     """Each pair's (source words, target words) matrix: all in one flat array, and as views."""
+    a, b = pairs.sources, pairs.targets
     if a.table.shape[1] != b.table.shape[1]:
         raise ValueError(
             "clm and nearest need both languages in one space, but the vectors have "
@@ -42,40 +75,27 @@ def cosine_costs(a: Sentences, b: Sentences) -> tuple[Floats, list[Floats]]:
     return np.clip(1 - costs, 0, 2, out=costs), matrices
 
 
-def transport_plans(a: Sentences, b: Sentences, costs: Floats, threads: int) -> Floats:
-    """The mass that goes from each word to each, laid out as the costs are."""
-    return _native.core.sinkhorn_plans(costs, a.sizes, b.sizes, ENTROPY, threads)
-
-
-def clm_distances(a: Sentences, b: Sentences, costs: Floats, threads: int) -> Floats:
-    spent = costs * transport_plans(a, b, costs, threads)
-    return np.add.reduceat(spent, offsets_of(a.sizes * b.sizes)[:-1])
-
-
-def nearest_words(costs: Floats, words: Spellings) -> list[tuple[int | None, int, float]]:
+def _nearest_words(
+    costs: Floats, written: Words, known: list[str]
+) -> list[tuple[int | None, int, float]]:
     """(source word, target word, cost) for each target word that counts towards `nearest`.
 
     A copied word matches itself perfectly, and would hide the errors around it. So a copied name
     or number does not count, and any other copy is untranslated: it has no partner.
     """
-    copies = set(words.source) & set(words.target)
+    copies = set(written[0]) & set(written[1])
     untranslated = {fold(word) for word in copies if is_plain(word)}
     names = set(map(fold, copies))
     runs = " ".join(filter(is_unspaced, untranslated))  # whose known words are parts of them
     found: list[tuple[int | None, int, float]] = []
-    best = zip(words.known, costs.argmin(axis=0).tolist(), costs.min(axis=0).tolist(), strict=True)
+    best = zip(known, costs.argmin(axis=0).tolist(), costs.min(axis=0).tolist(), strict=True)
     for j, (word, i, cost) in enumerate(best):
         key = fold(word)
         if key in untranslated or (is_unspaced(key) and key in runs):
             found.append((None, j, UNRELATED))
         elif key not in names:
             found.append((i, j, cost))
-    return found or [(None, j, UNRELATED) for j in range(len(words.known))]
-
-
-def nearest_distance(costs: Floats, words: Spellings) -> float:
-    found = nearest_words(costs, words)
-    return sum(cost for _, _, cost in found) / len(found)
+    return found or [(None, j, UNRELATED) for j in range(len(known))]
 
 
 def _directions(side: Sentences, start: int, stop: int) -> Floats:

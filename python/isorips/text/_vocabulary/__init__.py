@@ -15,6 +15,6 @@ from isorips.text._vocabulary.sentences import (
 from isorips.text._vocabulary.stopwords import Stopwords, stopword_pair, stopword_set
 from isorips.text._vocabulary.subwords import WORD_START, NewWords, Ngrams, Pieces, Subwords
 from isorips.text._vocabulary.vocabulary import UNKNOWN, Resolver, Vocabulary, fold
-from isorips.text._vocabulary.words import FAULTS, is_plain, rereadable, split_words
+from isorips.text._vocabulary.words import is_plain, rereadable, split_words
 
 pickle_under(__name__, Ngrams, PackedWords, Pieces, Subwords, Vocabulary)

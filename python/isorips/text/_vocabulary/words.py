@@ -1,14 +1,13 @@
-"""A sentence's words as written, and the two methods that need nothing else."""
+"""A sentence's words as written."""
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator
 from itertools import pairwise
 from typing import Any
 
 from isorips.text._vocabulary._tokens import TokenLoop
 from isorips.text._vocabulary.sentences import Sentence
-from isorips.text._vocabulary.vocabulary import fold
 
 
 def rereadable(sentence: Any) -> Any:
@@ -32,27 +31,3 @@ def split_words(sentences: list[Sentence], first: int = 0) -> list[list[str]]:
 def is_plain(word: str) -> bool:
     """Whether a word has no capital or digit, and so is no name or number."""
     return word == word.lower() and not any(map(str.isdigit, word))
-
-
-def _untranslated(source: Sequence[str], target: Sequence[str]) -> list[str]:
-    """Words copied from the source, other than names and numbers."""
-    copied = set(filter(is_plain, set(source) & set(target)))
-    return [word for word in target if word in copied]
-
-
-def _repeated(source: Sequence[str], target: Sequence[str]) -> list[str]:
-    """Two words in a row that the target has had before, less as many as the source repeats."""
-
-    def repeats(words: Sequence[str]) -> list[str]:
-        first: dict[tuple[str, str], int] = {}
-        pairs = enumerate(pairwise(map(fold, words)))
-        return [" ".join(words[i : i + 2]) for i, pair in pairs if first.setdefault(pair, i) != i]
-
-    return repeats(target)[len(repeats(source)) :]
-
-
-# Each gives the faults that it finds. Its distance is their number over the target's words.
-FAULTS: dict[str, Callable[[Sequence[str], Sequence[str]], list[str]]] = {
-    "untranslated": _untranslated,
-    "repeated": _repeated,
-}
