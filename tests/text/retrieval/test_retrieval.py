@@ -146,7 +146,7 @@ def test_bad_requests(vectors, text):
     with pytest.raises(ValueError, match="one space"):
         retrieve(*text, vectors[0], languages(dimensions=9)[1])
     long = [text[1][0], text[1][1] * 200]
-    with pytest.raises(ValueError, match="candidate 1 has"):
+    with pytest.raises(ValueError, match="candidate 1: a sentence has"):
         retrieve(text[0][:1], long, *vectors)
     assert retrieve(text[0][:1], long, *vectors, skip_long=True).indices.tolist() == [[0, -1]]
     with pytest.warns(UserWarning, match="share a space"):
