@@ -4,6 +4,7 @@ import pytest
 from click.testing import CliRunner
 
 from isorips.cli import main
+from isorips.concepts import Concepts
 
 SMALL = "--dimension", 24, "--window", 2, "--epochs", 3, "-j", 1
 
@@ -64,3 +65,26 @@ def test_from_dictionaries_and_corpora_to_a_table_of_results(world, tmp_path):
     assert "already holds vectors" in run(*training, "-o", "ours", status=2).output
     ready = "train", *corpora, "--concepts", "alone/concepts.json", "-o", "leaky"
     assert "the concepts hold 20" in run(*ready, "--hold-out", *test, status=1).output
+
+
+def test_build_train_and_python_make_the_same_concepts(tmp_path):
+    pytest.importorskip("gensim")
+    chain = [(f"e{'x' * i}", f"d{'x' * j}") for i in range(12) for j in (i, i + 1)]
+    (tmp_path / "d.txt").write_text("".join(f"{a} {b}\n" for a, b in chain))
+    corpora = {"en": "en.txt", "de": "de.txt"}
+    for path, words in zip(corpora.values(), zip(*chain, strict=True), strict=True):
+        (tmp_path / path).write_text(f"{' '.join(words)}\n" * 20)
+    lexicon, text = ["-d", "en", "de", "d.txt"], ["-c", "en", "en.txt", "-c", "de", "de.txt"]
+
+    def built(*arguments, **options):
+        return list(Concepts.from_lexicons({("en", "de"): chain}, *arguments, **options))
+
+    run("build", *lexicon, *text, "-o", "frequent.json")
+    run("train", *lexicon, *text, *SMALL, "-o", "frequent")
+    run("build", *lexicon, "-o", "random.json")
+    run("train", *lexicon, *text, *SMALL, "--roots", "random", "-o", "random")
+    assert built(corpora=corpora) == built(1, corpora=corpora) != built(4, corpora=corpora)
+    assert built() == built(4) != built(1)
+    for name, expected in ("frequent", built(corpora=corpora)), ("random", built()):
+        assert list(Concepts.load(f"{name}.json")) == expected
+        assert list(Concepts.load(f"{name}/concepts.json")) == expected

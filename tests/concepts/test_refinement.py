@@ -1,6 +1,6 @@
 import numpy as np
 
-from isorips.concepts._refinement import Side, attracted, centred, correlated, smoothed
+from isorips.concepts._refinement import Language, attracted, centred, correlated, smoothed
 
 
 def test_smoothing_agrees_with_a_loop_over_runs_of_letters():
@@ -27,7 +27,7 @@ def sides_of(anchors):
     numbers[anchors:] = -1
     views = [np.hstack([common, rng.standard_normal((600, 4))]) for _ in range(3)]
     turned = [view @ np.linalg.qr(rng.standard_normal((8, 8)))[0] for view in views]
-    return [Side(centred(view), np.full(600, 50.0), numbers) for view in turned]
+    return [Language(centred(view), np.full(600, 50.0), numbers) for view in turned]
 
 
 def test_correlation_keeps_what_languages_share():

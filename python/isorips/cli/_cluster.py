@@ -9,7 +9,7 @@ from typing import Any
 import click
 
 from isorips.cli._common import INPUT, OUTPUT
-from isorips.cli._vectors import stacked
+from isorips.cli._vectors import chosen, stacked
 
 # Folders and patterns are right only with --scheduler, so `local_paths` does the checking.
 ANY_PATH = click.Path(readable=False, allow_dash=True)
@@ -40,8 +40,6 @@ def local_paths(files: Sequence[str], output: str, options: dict[str, Any]) -> N
 
 def cluster_arguments(files: Sequence[str], output: str, options: dict[str, Any]) -> dict[str, Any]:
     """Keyword arguments for the functions of `isorips.distributed`."""
-    from isorips.distributed._parts import ROWS
-
     if not files or "-" in (*files, output):
         raise click.UsageError("--scheduler needs files to read, and a folder to write with -o")
     return {
@@ -49,6 +47,6 @@ def cluster_arguments(files: Sequence[str], output: str, options: dict[str, Any]
         "output": output,
         "client": options["scheduler"],
         "format": options["output_format"],
-        "partition_rows": options["partition_rows"] or ROWS,
+        **chosen(options, "partition_rows"),
         "progress": sys.stderr.isatty(),
     }

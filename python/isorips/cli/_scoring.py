@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from itertools import islice
 from typing import TYPE_CHECKING, Any
 
@@ -11,6 +11,8 @@ import click
 
 from isorips.cli._common import INPUT, Command, encoding_option, jobs_option
 from isorips.cli._vectors import (
+    all_inputs,
+    chosen,
     load_stopwords,
     load_vectors,
     sides,
@@ -24,7 +26,7 @@ if TYPE_CHECKING:
 
 
 def name_list(_: click.Context, __: click.Parameter, lists: Sequence[str]) -> list[str] | None:
-    """The callback of an option that takes names, parted by commas or given one by one."""
+    """The callback of an option that takes names, separated by commas or given one by one."""
     names = [name.strip() for text in lists for name in text.split(",")]
     return list(filter(None, names)) if lists else None
 
@@ -71,7 +73,7 @@ scoring_options = stacked(
         "size and length, which is always included.  "
         "[default: isdm,osdm,opd0,opd1, and with --encoder clm,nearest]",
     ),
-    click.option("--metric", default="euclidean", metavar="NAME", help="Between word vectors."),
+    click.option("--metric", metavar="NAME", help="Between word vectors.  [default: euclidean]"),
     click.option(
         "--sequence-edges/--no-sequence-edges",
         default=None,
@@ -97,16 +99,13 @@ def checked_inputs(options: dict[str, Any], files: Sequence[str | None]) -> list
         raise click.UsageError("give --source-vectors and --target-vectors, or --encoder")
     elif options["layer"] or options["device"] or options["center_on"]:
         raise click.UsageError("--layer, --device and --center-on go with --encoder")
-    inputs = [*files, *vectors, *sides(options, "stopwords"), *options["center_on"]]
-    if inputs.count("-") > 1:
-        raise click.UsageError("only one input can be standard input")
-    return inputs
+    return all_inputs(options, [*files, *options["center_on"]])
 
 
 def asked_methods(options: dict[str, Any]) -> list[str]:
-    from isorips.text._scoring import DEFAULT_METHODS
+    from isorips.text._scoring import DEFAULT_METHODS, ENCODER_METHODS
 
-    usual = ("clm", "nearest", *DEFAULT_METHODS) if options["encoder"] else DEFAULT_METHODS
+    usual = ENCODER_METHODS if options["encoder"] else DEFAULT_METHODS
     return [name.lower() for name in options["methods"] or usual]
 
 
@@ -123,9 +122,16 @@ def table_arguments(options: dict[str, Any]) -> dict[str, Any]:
     return named | {"header": not options["no_header"]}
 
 
+def read_pairs(files: Sequence[str], options: dict[str, Any]) -> Iterator[tuple[str, str]]:
+    from isorips.text._jobs import PairFile
+
+    for batch in PairFile(files, **table_arguments(options)):
+        yield from zip(batch.sources, batch.targets, strict=True)
+
+
 def scoring_arguments(options: dict[str, Any]) -> dict[str, Any]:
     """Keyword arguments for `score_pairs`."""
-    named = {n: options[n] for n in ("metric", "sequence_edges", "raw_positions", "skip_long")}
+    named = chosen(options, "metric", "sequence_edges", "raw_positions", "skip_long")
     return named | {"stopwords": load_stopwords(options), "n_jobs": options["jobs"]}
 
 
@@ -134,21 +140,13 @@ def load_sides(options: dict[str, Any]) -> tuple[WordVectors, WordVectors]:
     from isorips._extras import require
     from isorips._running import thread_count
     from isorips.text._embeddings import SAMPLE, Encoder
-    from isorips.text._jobs import PairFile
 
     if not options["encoder"]:
         return load_vectors(options)
     if options["jobs"] is not None:
         require("torch", "encoder").set_num_threads(thread_count(options["jobs"]))
-    encoder = Encoder(
-        options["encoder"],
-        layer=options["layer"],
-        normalize=options["normalize"],
-        device=options["device"] or "cpu",
-    )
+    encoder = Encoder(options["encoder"], **chosen(options, "layer", "normalize", "device"))
     if not options["center_on"]:
         return encoder, encoder
-    batches = PairFile(options["center_on"], **table_arguments(options))
-    pairs = (pair for b in batches for pair in zip(b.sources, b.targets, strict=True))
-    sample = list(islice(pairs, SAMPLE))
+    sample = list(islice(read_pairs(options["center_on"], options), SAMPLE))
     return encoder.centered(s for s, _ in sample), encoder.centered(t for _, t in sample)

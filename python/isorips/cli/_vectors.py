@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
 import click
@@ -55,6 +55,19 @@ stopword_options = stacked(
         "--target-stopwords", metavar="FILE|LANGUAGE", help="The same, for the target language."
     ),
 )
+
+
+def chosen(options: Mapping[str, Any], *names: str) -> dict[str, Any]:
+    """Keyword arguments for the options that were given, so that the library's defaults hold."""
+    return {name: options[name] for name in names if options[name] is not None}
+
+
+def all_inputs(options: dict[str, Any], files: Sequence[str | None]) -> list[str | None]:
+    """The files, with those of the vectors and stop words."""
+    inputs = [*files, *sides(options, "vectors"), *sides(options, "stopwords")]
+    if inputs.count("-") > 1:
+        raise click.UsageError("only one input can be standard input")
+    return inputs
 
 
 def sides(options: dict[str, Any], name: str) -> tuple[Any, Any]:

@@ -17,7 +17,7 @@ from isorips.cli._common import (
     protect_inputs,
     write_tsv,
 )
-from isorips.cli._vectors import load_vectors, sides, stacked, vector_options
+from isorips.cli._vectors import chosen, load_vectors, sides, stacked, vector_options
 
 if TYPE_CHECKING:
     from isorips.text import Alignment, Embeddings
@@ -35,7 +35,7 @@ alignment_options = stacked(
     _dictionary_option,
 )
 metric_option = click.option(
-    "--metric", type=click.Choice(["csls", "cosine"], case_sensitive=False), default="csls"
+    "--metric", type=click.Choice(["csls", "cosine"], case_sensitive=False)
 )
 
 
@@ -50,19 +50,17 @@ def in_one_space(
         raise click.UsageError("--align none and --dictionary contradict each other")
     if method == "none" or not (method or options["dictionary"] or seem_apart(*vectors)):
         return vectors
-    return _aligned(vectors, method or "auto", options)
+    return _aligned(vectors, method, options)
 
 
 def _aligned(
-    vectors: tuple[Embeddings, Embeddings], method: str, options: dict[str, Any]
+    vectors: tuple[Embeddings, Embeddings], method: str | None, options: dict[str, Any]
 ) -> Alignment:
     from isorips import text
 
     found = text.align(
         *vectors,
-        method,
-        dictionary=options["dictionary"],
-        seed=options.get("seed", 0),
+        **chosen({"seed": None, **options, "method": method}, "method", "dictionary", "seed"),
         n_jobs=options["jobs"],
         progress=sys.stderr.isatty(),
     )
@@ -80,9 +78,9 @@ def _aligned(
 @vector_options
 @click.option("--source-output", type=_VECTOR_FILE, required=True, help="Such as en.isovec.")
 @click.option("--target-output", type=_VECTOR_FILE, required=True, help="Such as de.isovec.")
-@click.option("--method", type=click.Choice(_METHODS, case_sensitive=False), default="auto")
+@click.option("--method", type=click.Choice(_METHODS, case_sensitive=False))
 @_dictionary_option
-@click.option("--seed", type=click.IntRange(0), default=0, help="Of the random start.")
+@click.option("--seed", type=click.IntRange(0), help="Of the random start.")
 @jobs_option
 def align(**options: Any) -> None:
     """Map two languages' word vectors into one space. No dictionary is needed.
@@ -126,7 +124,7 @@ def translate(words: tuple[str, ...], **options: Any) -> None:
     asked = list(filter(None, map(str.strip, read_lines("-") if words == ("-",) else words)))
     source, target = in_one_space(load_vectors(options), options)
     found = text.translate(
-        asked, source, target, options["k"], metric=options["metric"], n_jobs=options["jobs"]
+        asked, source, target, options["k"], n_jobs=options["jobs"], **chosen(options, "metric")
     )
     with open_output(options["output"]) as file:
         write_tsv(file, [["word", "rank", "translation"]])

@@ -5,8 +5,7 @@ from __future__ import annotations
 import os
 import sys
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from contextlib import ExitStack
-from dataclasses import fields, replace
+from dataclasses import fields
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -23,7 +22,7 @@ from isorips.cli._common import (
     protect_inputs,
     write_tsv,
 )
-from isorips.cli._vectors import stacked
+from isorips.cli._vectors import chosen, stacked
 
 if TYPE_CHECKING:
     from isorips.concepts import Concepts
@@ -31,7 +30,6 @@ if TYPE_CHECKING:
 
 _FILE = click.Path(exists=True, dir_okay=False)
 _FOLDER = click.Path(exists=True, file_okay=False)
-_CONCEPTS = "concepts.json"
 
 
 def _pairs_option(*names: str, text: str) -> Callable[[Command], Command]:
@@ -49,13 +47,18 @@ def _switch(name: str, text: str) -> Callable[[Command], Command]:
 
 
 _encoding = encoding_option("the text")
-_seed = click.option("--seed", type=int, default=0, help="Fixes the random choices; 0 by default.")
+_seed = click.option("--seed", type=int, help="Fixes the random choices; 0 by default.")
 _folder = click.option(
     "-o", "--output", type=click.Path(file_okay=False), required=True, help="The folder to write."
 )
 _building = stacked(
     _pairs_option("-d", "--dictionary", text="A dictionary and its languages. Repeat it."),
     _pairs_option("--hold-out", text="A test dictionary, whose words enter no concept."),
+    click.option(
+        "--depth",
+        type=click.IntRange(1),
+        help="Steps from a root.  [default: 1 from frequent roots, 4 from random ones]",
+    ),
     _seed,
     _encoding,
 )
@@ -73,7 +76,6 @@ def concepts() -> None:
 
 @concepts.command(no_args_is_help=True)
 @_building
-@click.option("--depth", type=click.IntRange(1), default=4, help="Steps from a root; 4 by default.")
 @_corpus_option("Text whose most frequent words become roots first.")
 @click.option("-o", "--output", type=OUTPUT, required=True, help="The JSON file to write.")
 def build(output: str, **options: Any) -> None:
@@ -81,7 +83,7 @@ def build(output: str, **options: Any) -> None:
     if output == "-":
         raise click.UsageError("--output must name a file")
     protect_inputs(output, _inputs(options))
-    built = _build(options, options["depth"], by_frequency=bool(options["corpus"]))
+    built = _build(options)
     built.save(output)
     _describe(built)
 
@@ -115,8 +117,8 @@ def lookup(file: str, language: str, words: Sequence[str]) -> None:
 @click.argument("language")
 @click.argument("corpus", nargs=-1, type=INPUT, required=True)
 @click.option("-o", "--output", type=OUTPUT, default="-", help="Standard output by default.")
-@click.option("--tag/--no-tag", default=True, help="Write other words as en:word; on by default.")
-@click.option("--share", type=click.FloatRange(0, 1), default=1.0, help="The part to replace.")
+@_switch("tag", "Write other words as en:word; on by default.")
+@click.option("--share", type=click.FloatRange(0, 1), help="The part to replace; all by default.")
 @stacked(_seed, _encoding, jobs_option)
 def rewrite(
     file: str, language: str, corpus: Sequence[str], output: str, jobs: int | None, **options: Any
@@ -125,7 +127,8 @@ def rewrite(
     protect_inputs(output, [file, *corpus])
     sink = sys.stdout.buffer if output == "-" else output
     progress = sys.stderr.isatty() and not (output == "-" and sys.stdout.isatty())
-    _load(file).rewrite_file(corpus, language, sink, n_jobs=jobs, progress=progress, **options)
+    given = chosen(options, *options)
+    _load(file).rewrite_file(corpus, language, sink, n_jobs=jobs, progress=progress, **given)
     sys.stdout.flush()  # so that a failure is this command's
 
 
@@ -136,7 +139,6 @@ def rewrite(
 @_folder
 @click.option("--paper", is_flag=True, help="Start from the paper's recipe, not the defaults.")
 @click.option("--monolingual", is_flag=True, help="Train each language alone, as a baseline.")
-@click.option("--depth", type=click.IntRange(1), help="Steps from a root.")
 @click.option("--roots", type=click.Choice(["frequent", "random"]), help="Which come first.")
 @click.option("--model", type=click.Choice(["word2vec", "fasttext"]))
 @click.option("--skipgram/--cbow", default=None)
@@ -159,10 +161,8 @@ def train(output: str, ready: str | None, paper: bool, monolingual: bool, **opti
     from isorips.text._vector_files import format_for
 
     base = library.Recipe.paper() if paper else library.Recipe()
-    given = {f.name: options[f.name] for f in fields(base) if options[f.name] is not None}
-    if given.get("share") == 1 or False in (given.get("tag"), given.get("centre")):
-        given.setdefault("refine", False)
-    recipe, tokens = replace(base, **given), options["save_tokens"]
+    recipe = base._changed(**chosen(options, *(field.name for field in fields(base))))
+    tokens = options["save_tokens"]
     if ready and any(options[name] for name in ("dictionary", "depth", "roots")):
         raise click.UsageError("--concepts takes the place of --dictionary, --depth and --roots")
     if tokens and monolingual:
@@ -172,16 +172,16 @@ def train(output: str, ready: str | None, paper: bool, monolingual: bool, **opti
         built = _load(ready)
         built.check_held_out(_lexicons(options["hold_out"]), encoding=options["encoding"])
     else:
-        frequent = (options["roots"] or ("random" if paper else "frequent")) == "frequent"
-        built = _build(options, options["depth"] or (4 if paper else 1), by_frequency=frequent)
+        usual = {"depth": library.PAPER_DEPTH, "roots": "random"} if paper else {}
+        built = _build(options | usual | chosen(options, "depth", "roots"))
     _describe(built)
     _prepare(output, built)
     if tokens:
         protect_inputs(tokens, [ready, *_inputs(options)])
         format_for(tokens, None)
         os.listdir(Path(tokens).parent)  # a missing folder must fail now, not after the training
-    running = {"seed": options["seed"], "encoding": options["encoding"], "n_jobs": options["jobs"]}
-    running |= {"progress": sys.stderr.isatty()} | ({"save_tokens": tokens} if tokens else {})
+    running = chosen(options, "seed", "encoding", "save_tokens")
+    running |= {"n_jobs": options["jobs"], "progress": sys.stderr.isatty()}
     trainer = library.train_monolingual if monolingual else library.train
     _save(output, built, trainer(built, _corpora(options["corpus"]), recipe, **running))
 
@@ -201,12 +201,8 @@ def expand(
 
     loaded = _load(file)
     _prepare(output, loaded)
-    given = {name: value for name, value in options.items() if value is not None}
-    _save(
-        output,
-        loaded,
-        expand(loaded, vectors, corpora=_corpora(corpus) or None, n_jobs=jobs, **given),
-    )
+    given, corpora = chosen(options, *options), _corpora(corpus) or None
+    _save(output, loaded, expand(loaded, vectors, corpora=corpora, n_jobs=jobs, **given))
 
 
 @concepts.command(no_args_is_help=True)
@@ -219,7 +215,7 @@ def expand(
 @stacked(_encoding, jobs_option)
 def evaluate(folders: Sequence[str], monolingual: str | None, output: str, **options: Any) -> None:
     """Measures word translation and relatedness, on the words that all the folders have."""
-    from isorips.concepts._comparison import compare
+    from isorips.concepts import SpaceFolder, compare
 
     if not options["test"] and not options["similarity"]:
         raise click.UsageError("give --test or --similarity")
@@ -229,10 +225,10 @@ def evaluate(folders: Sequence[str], monolingual: str | None, output: str, **opt
     rated = [(a.lower(), b.lower(), path) for a, b, path in options["similarity"]]
     languages = {code.lower() for *pair, _ in [*options["test"], *rated] for code in pair}
     results = compare(
-        {f: (_load(Path(f, _CONCEPTS)), _vectors(f, languages)) for f in folders},
+        {f: (SpaceFolder(f).concepts(), SpaceFolder(f).vectors(languages)) for f in folders},
         _lexicons(options["test"]),
         rated,
-        _vectors(monolingual, languages) if monolingual else None,
+        SpaceFolder(monolingual).vectors(languages) if monolingual else None,
         _lexicons(options["dictionary"]),
         options["encoding"],
         options["jobs"],
@@ -246,7 +242,7 @@ def evaluate(folders: Sequence[str], monolingual: str | None, output: str, **opt
         write_tsv(out, [header, *rows])
 
 
-def _load(path: str | Path) -> Concepts:
+def _load(path: str) -> Concepts:
     from isorips.concepts import Concepts
 
     return Concepts.load(path)
@@ -268,18 +264,16 @@ def _inputs(options: Mapping[str, Any]) -> list[str]:
     return [item[-1] for name in names for item in options.get(name, ())]
 
 
-def _build(options: Mapping[str, Any], depth: int, by_frequency: bool) -> Concepts:
+def _build(options: Mapping[str, Any]) -> Concepts:
     from isorips.concepts import Concepts
 
     if not options["dictionary"]:
         raise click.UsageError("give at least one --dictionary")
     return Concepts.from_lexicons(
         _lexicons(options["dictionary"]),
-        depth,
-        options["seed"],
         held_out=_lexicons(options["hold_out"]),
-        corpora=_corpora(options["corpus"]) if by_frequency else None,
-        encoding=options["encoding"],
+        corpora=None if options.get("roots") == "random" else _corpora(options["corpus"]) or None,
+        **chosen(options, "depth", "seed", "encoding"),
     )
 
 
@@ -294,30 +288,17 @@ def _describe(built: Concepts) -> None:
 
 
 def _prepare(folder: str, built: Concepts) -> None:
-    """Fails before the work if it could not be saved, or would replace an earlier result."""
-    Path(folder).mkdir(parents=True, exist_ok=True)
-    if not os.access(folder, os.W_OK):
-        raise click.UsageError(f"{folder} cannot be written")
-    taken = {path.stem for path in Path(folder).glob("*.vec")}
-    if taken.intersection(built.languages):
-        raise click.UsageError(f"{folder} already holds vectors; name another folder")
-    stored = Path(folder, _CONCEPTS)
-    if stored.exists() and list(_load(stored)) != list(built):
-        raise click.UsageError(f"{folder} already holds other concepts; name another folder")
+    from isorips.concepts import SpaceFolder
+
+    try:
+        SpaceFolder(folder).prepare(built)
+    except ValueError as error:
+        raise click.UsageError(str(error)) from None
 
 
-def _save(folder: str, built: Concepts, spaces: Mapping[str, Embeddings]) -> None:
-    paths = {Path(folder, f"{language}.vec"): vectors for language, vectors in spaces.items()}
-    with ExitStack() as stack:  # all or none, since one file of vectors bars the folder
-        for path, vectors in paths.items():
-            stack.enter_context(vectors._saving(path))
-        built.save(Path(folder, _CONCEPTS))
-    for path, vectors in paths.items():
-        click.echo(f"{path}: {len(vectors):,} words", err=True)
+def _save(folder: str, built: Concepts, space: Mapping[str, Embeddings]) -> None:
+    from isorips.concepts import SpaceFolder
 
-
-def _vectors(folder: str, languages: Iterable[str]) -> dict[str, Embeddings]:
-    from isorips.text import Embeddings
-
-    paths = {language: Path(folder, f"{language}.vec") for language in languages}
-    return {code: Embeddings.load(path, normalize=False) for code, path in paths.items()}
+    SpaceFolder(folder).save(built, space)
+    for language, vectors in space.items():
+        click.echo(f"{SpaceFolder(folder).file(language)}: {len(vectors):,} words", err=True)

@@ -8,8 +8,14 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from isorips.cli._common import INPUT, encoding_option, jobs_option
-from isorips.cli._scoring import list_option, table_arguments
-from isorips.cli._vectors import load_stopwords, load_vectors, stopword_options, vector_options
+from isorips.cli._scoring import list_option, read_pairs
+from isorips.cli._vectors import (
+    chosen,
+    load_stopwords,
+    load_vectors,
+    stopword_options,
+    vector_options,
+)
 from isorips.cli.align import alignment_options, in_one_space, metric_option
 from isorips.cli.evaluate_quality import quality
 
@@ -17,7 +23,7 @@ if TYPE_CHECKING:
     from isorips.text.evaluation import Ranking
 
 _COUNT = click.IntRange(1)
-_seed_option = click.option("--seed", type=click.IntRange(0), default=0, help="Of the sample.")
+_seed_option = click.option("--seed", type=click.IntRange(0), help="Of the sample.")
 
 
 @click.group(commands=[quality])
@@ -41,16 +47,16 @@ def _table(rankings: Mapping[str, Ranking], notes: Mapping[str, str] | None = No
 @evaluate.command(no_args_is_help=True)
 @click.argument("dictionary", type=INPUT)
 @vector_options
-@click.option("--sentences", type=_COUNT, default=1000, show_default=True)
-@click.option("--words", type=click.IntRange(2), default=20, show_default=True, help="A sentence.")
-@click.option("--repeats", type=_COUNT, default=10, show_default=True)
+@click.option("--sentences", type=_COUNT, help="[default: 1000]")
+@click.option("--words", type=click.IntRange(2), help="A sentence.  [default: 20]")
+@click.option("--repeats", type=_COUNT, help="[default: 10]")
 @_seed_option
 @jobs_option
 def toy(dictionary: str, **options: Any) -> None:
     """Find word-for-word translations of random sentences by their distance matrices alone."""
     from isorips.text.evaluation import toy_retrieval
 
-    settings = {name: options[name] for name in ("sentences", "words", "repeats", "seed")}
+    settings = chosen(options, "sentences", "words", "repeats", "seed")
     there, back = toy_retrieval(
         dictionary, *load_vectors(options), **settings, n_jobs=options["jobs"]
     )
@@ -66,21 +72,14 @@ def toy(dictionary: str, **options: Any) -> None:
 @jobs_option
 def words(test: str, **options: Any) -> None:
     """Translate the source words of the dictionary TEST."""
-    from isorips.text._alignment import oriented
-    from isorips.text.evaluation import word_translation
+    from isorips.text.evaluation import held_out_pairs, word_translation
 
-    vectors, metric = load_vectors(options), options["metric"]
-    pairs = oriented(test, *vectors)
-    if options["dictionary"]:
-        trained = {word.casefold() for word, _ in oriented(options["dictionary"], *vectors)}
-        if leaked := sorted(trained.intersection(word.casefold() for word, _ in pairs)):
-            raise ValueError(
-                f"{len(leaked):,} test words, such as {leaked[0]!r}, are also in --dictionary"
-            )
+    vectors = load_vectors(options)
+    pairs = held_out_pairs(test, options["dictionary"], *vectors)
     vectors = in_one_space(vectors, options)
-    found = word_translation(pairs, *vectors, metric=metric, n_jobs=options["jobs"])
+    found = word_translation(pairs, *vectors, n_jobs=options["jobs"], **chosen(options, "metric"))
     click.echo(f"{found.queries:,} words, {found.coverage:.1%} of the dictionary's.")
-    click.echo(_table({metric: found}))
+    click.echo(_table({options["metric"] or "csls": found}))
 
 
 @evaluate.command(no_args_is_help=True)
@@ -92,38 +91,35 @@ def words(test: str, **options: Any) -> None:
 @click.option("--no-header", is_flag=True, help="There is no header; columns are 1, 2, ...")
 @encoding_option("the sentences")
 @stopword_options
-@click.option("--queries", type=_COUNT, default=2000, show_default=True)
-@click.option("--candidates", type=_COUNT, default=20_000, show_default=True)
-@click.option("--min-words", type=_COUNT, default=5, show_default=True, help="Known, a sentence.")
+@click.option("--queries", type=_COUNT, help="[default: 2000]")
+@click.option("--candidates", type=_COUNT, help="[default: 20000]")
+@click.option("--min-words", type=_COUNT, help="Known, a sentence.  [default: 5]")
 @list_option("-m", "--methods", help="To re-rank by, as in isdm,opd0+opd1.  [default: the paper's]")
 @_seed_option
 @jobs_option
 def retrieval(files: tuple[str, ...], **options: Any) -> None:
     """Find translations in a sample of parallel text, by the paper's recipes and by default."""
-    from isorips.text._jobs import PairFile
-    from isorips.text.evaluation import experiments
+    from isorips.text import evaluation
 
     if len(files) not in (1, 2):
         raise click.UsageError("give one table or two line-aligned files")
-    batches = PairFile(files, **table_arguments(options))
-    pairs = [pair for b in batches for pair in zip(b.sources, b.targets, strict=True)]
-    originals = load_vectors(options)
-    sizes = {name: options[name] for name in ("candidates", "min_words", "seed")}
-    sizes["queries"] = min(options["queries"], options["candidates"])
-    queries, candidates = experiments.sample_pairs(pairs, *originals, **sizes)
-    rankings = experiments.compare_retrieval(
+    pairs, originals = list(read_pairs(files, options)), load_vectors(options)
+    sizes = chosen(options, "queries", "candidates", "min_words", "seed")
+    queries, candidates = evaluation.sample_pairs(pairs, *originals, **sizes)
+    asked: dict[str, Any] = {"structures": map(str.lower, m)} if (m := options["methods"]) else {}
+    rankings = evaluation.compare_retrieval(
         queries,
         candidates,
         *in_one_space(originals, options),
-        [name.lower() for name in options["methods"] or experiments.STRUCTURES],
         originals=originals,
         stopwords=load_stopwords(options),
         skip_long=True,
         n_jobs=options["jobs"],
+        **asked,
     )
-    notes = {experiments.CONTROL: "  the control"}
-    for name in rankings.keys() - {experiments.BASELINE, experiments.CONTROL, experiments.DEFAULT}:
-        gain, low, high = (100 * x for x in rankings[name].gain_over(rankings[experiments.CONTROL]))
+    notes = {evaluation.CONTROL: "  the control"}
+    for name, figures in evaluation.gains_over_length(rankings).items():
+        gain, low, high = (100 * x for x in figures)
         verdict = "adds to" if low > 0 else "adds nothing to"
         notes[name] = f"  {verdict} length: {gain:+.1f} ({low:+.1f} to {high:+.1f})"
     click.echo(f"{len(queries):,} queries among {len(candidates):,} candidates.")

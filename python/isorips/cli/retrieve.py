@@ -20,9 +20,10 @@ from isorips.cli._common import (
 )
 from isorips.cli._scoring import weight_list
 from isorips.cli._vectors import (
+    all_inputs,
+    chosen,
     load_stopwords,
     load_vectors,
-    sides,
     stopword_options,
     vector_options,
 )
@@ -45,7 +46,7 @@ from isorips.cli.align import alignment_options, in_one_space
 @click.option("--weights", metavar="LIST", callback=weight_list, help="As in opd0=1,opd1=1.")
 @click.option("--mine", is_flag=True, help="Give only likely pairs, each sentence once.")
 @click.option("--threshold", type=float, help="The least score of a mined pair.  [default: 0.1]")
-@click.option("--search", type=click.Choice(["auto", "exact", "faiss"]), default="auto")
+@click.option("--search", type=click.Choice(["auto", "exact", "faiss"]))
 @click.option("--skip-long", is_flag=True, help="Leave out sentences of over 1,000 words.")
 @click.option("-o", "--output", type=OUTPUT, default="-", help="[default: standard output]")
 @jobs_option
@@ -83,10 +84,7 @@ def _check(files: list[str], options: dict[str, Any]) -> None:
         raise click.UsageError("--mine takes no -k, --weights or --method paper")
     if options["threshold"] is not None and not options["mine"]:
         raise click.UsageError("--threshold goes with --mine")
-    inputs = [*files, *sides(options, "vectors"), *sides(options, "stopwords")]
-    if [*inputs, options["dictionary"]].count("-") > 1:
-        raise click.UsageError("only one input can be standard input")
-    protect_inputs(options["output"], [*inputs, options["dictionary"]])
+    protect_inputs(options["output"], all_inputs(options, [*files, options["dictionary"]]))
 
 
 def _found(
@@ -95,18 +93,17 @@ def _found(
     """Each query, candidate and score. A query that has no candidate comes once, with -1."""
     from isorips import text
 
-    shared: dict[str, Any] = {name: options[name] for name in ("search", "skip_long")}
+    shared = chosen(options, "search", "skip_long", "threshold")
     shared |= {"n_jobs": options["jobs"], "stopwords": load_stopwords(options)}
     shared["progress"] = sys.stderr.isatty()
     originals = load_vectors(options)
     source, target = in_one_space(originals, options)
     if options["mine"]:
-        shared |= {} if options["threshold"] is None else {"threshold": options["threshold"]}
         mined = text.mine(queries, candidates, source, target, **shared)
         click.echo(f"Mined {len(mined):,} pairs.", err=True)
         yield from zip(mined.sources, mined.targets, mined.scores, strict=True)
         return
-    shared |= {"method": options["method"] or "matching", "weights": options["weights"] or None}
+    shared |= chosen(options, "method") | {"weights": options["weights"] or None}
     found = text.retrieve(
         queries, candidates, source, target, options["k"] or 1, originals=originals, **shared
     )

@@ -109,8 +109,7 @@ def score(files: tuple[str, ...], **options: Any) -> None:
 def _on_cluster(
     files: tuple[str, ...], table: ScoreTable, arguments: dict[str, Any], options: dict[str, Any]
 ) -> None:
-    from isorips.distributed import score_files
-    from isorips.distributed._parts import find_sources
+    from isorips.distributed import find_sources, score_files
 
     cluster = cluster_arguments(files, options["output"], options)
     if saved := options["save_combination"]:

@@ -30,8 +30,7 @@ def plot_diagrams(
     puts death less birth on the vertical axis. `colormap` names a Matplotlib style, which holds
     for this call only.
     """
-    from isorips.plots._common import pyplot
-    from isorips.plots._diagrams import draw_diagrams, layers
+    from isorips.plots import draw_diagrams, layers, pyplot
 
     plt = pyplot()
     with plt.style.context([] if colormap == "default" else colormap):

@@ -34,6 +34,9 @@ from isorips.text._vocabulary import Rewriter, fold
 # Several dictionaries of one pair of languages come as a list of (languages, dictionary).
 Lexicons = Mapping[tuple[str, str], Dictionary] | Iterable[tuple[tuple[str, str], Dictionary]]
 
+# One step from the most frequent words measures best. From a random root, such as "Fuchs", one
+# step would take "fox" and leave its other translations alone.
+_DEPTH, PAPER_DEPTH = 1, 4
 _FORMAT, _VERSION = "isorips.concepts", 1
 _UUID = re.compile(r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}")
 _stored_language = lru_cache(language_code)
@@ -74,19 +77,22 @@ class Concepts:
     def from_lexicons(
         cls,
         lexicons: Lexicons,
-        depth: int = 4,
+        depth: int | None = None,
         seed: int = 0,
         *,
         held_out: Lexicons | None = None,
         corpora: Corpora | None = None,
         encoding: str = "utf-8",
     ) -> Concepts:
-        """Takes free words at random, each with the free words within `depth` steps of it.
+        """Takes free words as roots, each with the free words within `depth` steps of it.
 
         `lexicons` maps (source language, target language) to a file or to pairs of words. No
         word of a `held_out` dictionary enters a concept. With `corpora`, which maps languages
-        to text files, the most frequent words are taken first.
+        to text files, the most frequent words are taken first, and `depth` is 1 by default.
+        Without them the order is random, and `depth` is the paper's 4.
         """
+        if depth is None:
+            depth = PAPER_DEPTH if corpora is None else _DEPTH
         if operator.index(depth) < 1:
             raise ValueError(f"depth must be at least 1, not {depth}")
         held = held_words(held_out or (), encoding)
@@ -117,7 +123,7 @@ class Concepts:
         return sorted(self._entries)
 
     def sizes(self) -> dict[int, int]:
-        """How many concepts have each number of words, by rising size."""
+        """How many concepts have each number of words, in ascending order."""
         return dict(sorted(Counter(map(len, self._concepts)).items()))
 
     def lookup(self, word: str, language: str) -> Concept | None:

@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 import os
-from collections import Counter, deque
+from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass
 
 from isorips._io import FilePath, line_blocks
+from isorips._threads import ordered_starmap
 from isorips.concepts._graph import language_code
 from isorips.text._vocabulary import Rewriter
 
@@ -49,23 +49,17 @@ def rewritten(
     threads: int = 1,
 ) -> Iterator[tuple[int, memoryview]]:
     """Blocks of rewritten UTF-8, each with its number of lines."""
-    blocks = (block for path in paths for block in line_blocks(path, encoding))
-    first, seed = 0, seed % 2**64
-    pending: deque[tuple[int, Future[memoryview]]] = deque()
-    with ThreadPoolExecutor(threads) as pool:
-        for block in blocks:
-            if threads == 1:
-                yield len(block), rewriter.rewrite(block, share, seed, first)
-            else:
-                pending.append(
-                    (len(block), pool.submit(rewriter.rewrite, block, share, seed, first))
-                )
-                if len(pending) > 2 * threads:
-                    lines, result = pending.popleft()
-                    yield lines, result.result()
+
+    def numbered() -> Iterator[tuple[list[str], int]]:
+        first = 0
+        for block in (block for path in paths for block in line_blocks(path, encoding)):
+            yield block, first
             first += len(block)
-        for lines, result in pending:
-            yield lines, result.result()
+
+    def rewrite(block: list[str], first: int) -> tuple[int, memoryview]:
+        return len(block), rewriter.rewrite(block, share, seed % 2**64, first)
+
+    return ordered_starmap(rewrite, numbered(), threads)
 
 
 @dataclass(frozen=True)

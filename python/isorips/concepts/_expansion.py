@@ -14,7 +14,7 @@ from isorips._running import thread_count
 from isorips.concepts._concepts import Concepts
 from isorips.concepts._corpora import Corpora
 from isorips.concepts._refinement import (
-    Side,
+    Language,
     attracted,
     centred,
     concept_sums,
@@ -166,7 +166,9 @@ def _refined(
         counts = np.array([word.count for word in listed], np.float64)
         vectors = centred(table[[word.row for word in listed]])
         vectors = centred(smoothed([word.spelling for word in listed], vectors, counts))
-        sides.append(Side(vectors, counts, np.array([word.concept for word in listed], np.int64)))
+        sides.append(
+            Language(vectors, counts, np.array([word.concept for word in listed], np.int64))
+        )
     if len(sides) > 1 and (mapped := correlated(sides)):
         sides = [
             replace(side, vectors=v)

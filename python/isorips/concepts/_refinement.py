@@ -32,7 +32,7 @@ _COLUMNS = 32  # smoothed at a time, since there are many more runs of letters t
 
 
 @dataclass(frozen=True)
-class Side:
+class Language:
     """One language's words: their vectors, counts, and concepts' numbers or -1."""
 
     vectors: Vectors
@@ -81,7 +81,7 @@ def _grams(words: Sequence[str]) -> sparse.csr_matrix[np.float32]:
     return grams
 
 
-def correlated(sides: Sequence[Side]) -> list[Vectors] | None:
+def correlated(sides: Sequence[Language]) -> list[Vectors] | None:
     """The vectors in canonical coordinates, each weighted by its correlation.
 
     For two languages this is ordinary CCA. For more, it maximises the sum over all pairs of
@@ -124,7 +124,7 @@ def attracted(tables: Sequence[Vectors], threads: int) -> list[Vectors]:
     return moved
 
 
-def concept_sums(side: Side, total: int) -> Vectors:
+def concept_sums(side: Language, total: int) -> Vectors:
     """For each concept, its words' vectors summed, with more weight on frequent words."""
     from scipy import sparse
 
@@ -134,6 +134,6 @@ def concept_sums(side: Side, total: int) -> Vectors:
     return np.asarray(members @ side.vectors)
 
 
-def _anchors(side: Side, total: int) -> tuple[Vectors, NDArray[np.float64]]:
+def _anchors(side: Language, total: int) -> tuple[Vectors, NDArray[np.float64]]:
     counts = np.bincount(side.concepts + 1, side.counts, total + 1)[1:]
     return unit(concept_sums(side, total)), np.asarray(counts, np.float64)

@@ -79,6 +79,12 @@ class Recipe:
             all_words=True,
         )
 
+    def _changed(self, **settings: Any) -> Recipe:
+        """A copy, in which settings that refining cannot follow also turn that off."""
+        if settings.get("share") == 1 or False in (settings.get("tag"), settings.get("centre")):
+            settings.setdefault("refine", False)
+        return replace(self, **settings)
+
 
 def train(
     concepts: Concepts,

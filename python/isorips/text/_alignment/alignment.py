@@ -16,8 +16,6 @@ from isorips.text._alignment.translation import distinct_rows, frequent_vectors,
 from isorips.text._embeddings import Embeddings
 from isorips.text._numeric import serial_blas, unit
 
-__all__ = ["METHODS", "Alignment", "AlignmentError", "align"]
-
 Pairs = tuple[Indices, Indices]  # rows of the source, and of the target
 
 METHODS = ("auto", "unsupervised", "identical", "procrustes", "rcsls")
@@ -36,7 +34,8 @@ class Alignment(tuple[Embeddings, Embeddings]):
     pairs: int
     """The pairs of words that it began with."""
     lead: float | None
-    """Self-learning's lead over a random start, from 0 to 1. None for the other methods."""
+    """(fit - control) / (1 - control), where a fit is the mean cosine of the matched words and the
+    control is a random start's fit. None for the methods without self-learning."""
 
 
 def align(

@@ -3,7 +3,7 @@
 VecMap escapes poor optima by thinning its dictionaries at random. Here each word takes the
 expectation of that draw: its best matches by CSLS, with weights that fall by rank. Without the
 noise a step can carry momentum, and the search can begin on a few principal axes, so it ends in
-tens of cheap steps where VecMap takes hundreds of dear ones.
+tens of cheap steps where VecMap takes hundreds of costly ones.
 """
 
 from __future__ import annotations

@@ -16,7 +16,7 @@ from isorips.text._numeric import NEIGHBOURHOOD, Table, Vectors, best_first, nea
 from isorips.text._vocabulary import fold
 
 METRICS = ("csls", "cosine")
-_LEAST_LEAD = 0.06  # of the way from chance to a perfect match
+_LEAST_GAIN = 0.06  # of the way from chance to a perfect match
 _HUB_WORDS = 20_000  # the frequent source words against which a target's hubness is measured
 
 
@@ -63,7 +63,7 @@ def seem_apart(source: Embeddings, target: Embeddings) -> bool:
     real, chance = (
         nearest(rows, theirs, 1, 0, 1)[0].values.mean() for rows in (ours, np.roll(ours, 7, axis=1))
     )
-    return bool(real - chance < _LEAST_LEAD * (1 - chance))
+    return bool(real - chance < _LEAST_GAIN * (1 - chance))
 
 
 def check_one_space(source: Embeddings, target: Embeddings) -> None:

@@ -1,7 +1,7 @@
 """Greatest inner products between two sets of vectors, in both directions at once.
 
 The matrix of products is never held. BLAS makes it a tile at a time, one tile a thread, and the
-core keeps the leaders of each row and column while the tile is still in cache.
+core keeps the top k of each row and column while the tile is still in cache.
 """
 
 from __future__ import annotations
@@ -17,7 +17,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from isorips import _native
-from isorips.text._numeric.blocks import map_blocks
+from isorips._threads import map_blocks
 from isorips.text._numeric.normalization import centre
 
 Vectors = NDArray[np.float32]
@@ -108,7 +108,7 @@ def nearest(
 ) -> tuple[Neighbours, Neighbours]:
     """The `k_a` nearest in `b` of each vector of `a`, and the `k_b` nearest in `a` of each in `b`.
 
-    Threads share out `a`, and each keeps its own leaders for `b`: so `a` should be the larger.
+    Threads share out `a`, and each keeps its own top k for `b`: so `a` should be the larger.
     """
     of_a: Keys = np.zeros((len(a), min(k_a, len(b))), np.uint64)
     shape = len(b), min(k_b, len(a))

@@ -8,8 +8,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from isorips._threads import Result, map_blocks
 from isorips.text._numeric import _arithmetic
-from isorips.text._numeric.blocks import Result, map_blocks
 
 Table = NDArray[np.floating[Any]]
 _BLOCK = 1 << 20  # numbers in a block; it is fixed, so that sums do not depend on the threads

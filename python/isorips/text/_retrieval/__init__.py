@@ -3,8 +3,8 @@
 from isorips.text._retrieval.search import (
     Mined,
     Retrieved,
-    leading_distances,
     mine,
     reranked,
     retrieve,
+    top_distances,
 )

@@ -20,7 +20,7 @@ _RIDGE = 1.5  # of the mean variance; whitening in full would stress noise
 _BORROWED = 50  # words' worth of the other side's mean, for a side of very few
 _HUB_WORDS = 2000  # the frequent words of the other side, against which hubness is measured
 _HUBNESS = 0.6  # the share of its excess hubness that a word forfeits
-_WEIGHT_POWER = 0.35  # matching leans less on rare words than pooling does
+_WEIGHT_POWER = 0.35  # matching weighs a word by its pooling weight to this power
 _LIKENESS = 0.6, 0.25, 0.2  # of equal spellings; their least overlap; the penalty for distance
 _MARGIN_WEIGHT = 0.12
 _BLOCK = 1 << 14
@@ -59,7 +59,7 @@ class WordMatching:
         """A shortlist in the order of its scores, which run from about 0 to about 1."""
         sides = self._prepared(0, queries), self._prepared(1, found.indices[found.indices >= 0])
         gains = _native.core.match_words(*sides, queries, found.indices, _LIKENESS, self._threads)
-        # The lesser gain counts more, since a sentence must not be just a part of the other.
+        # 3/4 min + 1/4 max, since a sentence must not be just a part of the other.
         matched = (gains.mean(axis=2) + gains.min(axis=2)) / 2
         return best_first(matched + _MARGIN_WEIGHT * found.values, found.indices, gains.shape[1])
 

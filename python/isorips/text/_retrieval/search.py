@@ -27,7 +27,7 @@ PAPER_WEIGHTS = {"opd0": 1.0, "opd1": 1.0}
 THRESHOLD = 0.1
 
 _SHORTLIST = {"matching": 50, "paper": 10}
-_RERANKED = 10  # the leading candidates that `weights` put in a new order
+_RERANKED = 10  # the top candidates, which `weights` put in a new order
 _ENTRIES = 1 << 21  # of the shortlists held at a time
 _FAISS_PAIRS = 5e10  # an exact search of so many takes minutes on a few cores
 _RIVALS = 8
@@ -115,7 +115,7 @@ def retrieve(
             _search(a, b, method, search, threads, progress, found)
     if weights:
         vectors = (source_embeddings, target_embeddings) if originals is None else originals
-        distances = leading_distances(
+        distances = top_distances(
             found, a.sentences, b.sentences, vectors, weights, stopwords, threads
         )
         found = reranked(found, distances, weights)
@@ -157,9 +157,9 @@ def mine(
     )
     rivals = found.scores < found.scores[:, :1] - 1e-6  # a copy of the best is no rival
     usual = _UNRELATED + np.sum(found.scores - _UNRELATED, axis=1, where=rivals) / _RIVALS
-    leads = found.scores - usual[:, None]
-    rows, places = np.nonzero(leads >= threshold)
-    order = np.argsort(-leads[rows, places], kind="stable")
+    margins = found.scores - usual[:, None]
+    rows, places = np.nonzero(margins >= threshold)
+    order = np.argsort(-margins[rows, places], kind="stable")
     rows, places = rows[order], places[order]
     columns = found.indices[rows, places]
     taken: tuple[set[int], set[int]] = set(), set()
@@ -169,7 +169,7 @@ def mine(
             taken[0].add(row)
             taken[1].add(column)
             kept.append(i)
-    return Mined(rows[kept], columns[kept], leads[rows, places][kept])
+    return Mined(rows[kept], columns[kept], margins[rows, places][kept])
 
 
 def _search(
@@ -217,7 +217,7 @@ def checked_weights(weights: Mapping[str, float] | None) -> dict[str, float]:
     return dict(weights or {})
 
 
-def leading_distances(
+def top_distances(
     found: Retrieved,
     queries: Sequence[Sentence],
     candidates: Sequence[Sentence],
@@ -226,19 +226,19 @@ def leading_distances(
     stopwords: Sequence[Stopwords] | None,
     threads: int | None,
 ) -> dict[str, NDArray[np.float64]]:
-    """Each method's distance between each query and its leading candidates."""
-    leading = found.indices[:, :_RERANKED]
-    rows, places = np.nonzero(leading >= 0)
+    """Each method's distance between each query and its top candidates."""
+    top = found.indices[:, :_RERANKED]
+    rows, places = np.nonzero(top >= 0)
     scores = score_pairs(
         (queries[i] for i in rows.tolist()),
-        (candidates[j] for j in leading[rows, places].tolist()),
+        (candidates[j] for j in top[rows, places].tolist()),
         embeddings[0],
         embeddings[1],
         methods,
         stopwords=stopwords if len(rows) else None,
         n_jobs=threads,
     )
-    distances = {name: np.full(leading.shape, np.nan) for name in scores}
+    distances = {name: np.full(top.shape, np.nan) for name in scores}
     for name, values in scores.items():
         distances[name][rows, places] = values
     return distances
@@ -247,13 +247,13 @@ def leading_distances(
 def reranked(
     found: Retrieved, distances: Mapping[str, NDArray[np.float64]], weights: Mapping[str, float]
 ) -> Retrieved:
-    """The leading candidates in a new order. Those behind them keep their places below."""
-    leading = _standard(found.scores[:, :_RERANKED])
+    """The top candidates in a new order. Those behind them keep their places below."""
+    top = _standard(found.scores[:, :_RERANKED])
     for name, weight in weights.items():
-        leading -= weight * np.nan_to_num(_standard(distances[name]))
-    scores = np.hstack([leading, found.scores[:, _RERANKED:]])
+        top -= weight * np.nan_to_num(_standard(distances[name]))
+    scores = np.hstack([top, found.scores[:, _RERANKED:]])
     if scores.shape[1] > _RERANKED:
-        scores[:, _RERANKED:] += (leading.min(axis=1) - found.scores[:, _RERANKED - 1])[:, None]
+        scores[:, _RERANKED:] += (top.min(axis=1) - found.scores[:, _RERANKED - 1])[:, None]
     order = np.argsort(-scores, axis=1, kind="stable")
     return Retrieved(np.take_along_axis(found.indices, order, 1), -np.sort(-scores, axis=1))
 

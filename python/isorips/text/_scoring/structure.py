@@ -50,7 +50,8 @@ class MatrixMethod(Method):
             if np.linalg.norm(left) < np.linalg.norm(difference):
                 rows, partners, difference = p, q[partners], left
         for i, j, square in zip(rows, partners, (difference**2).sum(axis=1).tolist(), strict=True):
-            yield Part(distance and square / distance, *(shorter[j], longer[i])[::step])
+            source, target = (shorter[j], longer[i])[::step]
+            yield Part(distance and square / distance, source, target)
 
 
 def _matrix_distances(pairs: Pairs) -> dict[str, Floats]:

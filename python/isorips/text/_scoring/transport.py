@@ -35,7 +35,8 @@ class Transport(Method):
         longer, shorter = words[::step]
         costs, plan = (costs, plan) if step == 1 else (costs.T, plan.T)
         for word, spent, masses in zip(longer, costs * plan, plan, strict=True):
-            yield Part(float(spent.sum()), *(word, shorter[masses.argmax()])[::step])
+            source, target = (word, shorter[masses.argmax()])[::step]
+            yield Part(float(spent.sum()), source, target)
 
     def _plans(self, pairs: Pairs) -> Floats:
         """The mass that goes from each word to each, laid out as the costs are."""

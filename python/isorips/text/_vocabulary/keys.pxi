@@ -1,7 +1,7 @@
 # Part of _tokens.pyx: the same tokens, spelled as a key, without the GIL.
 #
 # The key of a text is its words, folded, in UTF-8, with "_" between neighbours, "/" where
-# punctuation parts them, and nothing between the letters of an unspaced script.
+# punctuation separates them, and nothing between the letters of an unspaced script.
 
 cimport cython
 from cpython.unicode cimport PyUnicode_FromKindAndData
@@ -9,7 +9,7 @@ from libc.string cimport memcpy
 
 cdef enum:
     NEIGHBOUR = 95  # "_"
-    PARTED = 47  # "/"
+    SEPARATED = 47  # "/"
     SLACK = 64  # bytes past the end of a buffer that a wide copy may touch
     FOLDED_LIMIT = 1 << 16  # tokens remembered from the slow way of folding
 
@@ -190,12 +190,12 @@ cdef int spell(_Line line, const Char* text, Py_ssize_t size) except -1 nogil:
         kind = class_of(text[start])
         if kind < LETTER:
             if not is_blank(text[start]):
-                separator = PARTED
+                separator = SEPARATED
             start += 1
             continue
         stop = token_end(text, start, size)
         # In a script without spaces, a space is a boundary that someone drew on purpose.
-        line.key[line.size] = PARTED if unspaced and kind == UNSPACED else separator
+        line.key[line.size] = SEPARATED if unspaced and kind == UNSPACED else separator
         line.size += 1
         separator, unspaced = NEIGHBOUR, kind == UNSPACED
         while start < stop:

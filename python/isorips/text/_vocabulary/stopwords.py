@@ -45,7 +45,7 @@ def stopword_pair(stopwords: Sequence[Stopwords] | None) -> list[frozenset[str] 
 
 
 def read_stopwords(path: FilePath, encoding: str = "utf-8") -> frozenset[str]:
-    """Words parted by line ends, spaces, commas or semicolons. "#" and "|" start comments."""
+    """Words delimited by line ends, spaces, commas or semicolons. "#" and "|" start comments."""
     lines = (line.partition("#")[0].partition("|")[0] for line in read_lines(path, encoding))
     separators = str.maketrans(',;"', "   ")
     return frozenset(word for line in lines for word in line.translate(separators).split())

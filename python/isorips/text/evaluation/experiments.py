@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import operator
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -14,7 +14,7 @@ from isorips._running import thread_count
 from isorips.text._alignment import Dictionary, oriented
 from isorips.text._embeddings import Embeddings
 from isorips.text._numeric import nearest
-from isorips.text._retrieval import Retrieved, leading_distances, reranked, retrieve
+from isorips.text._retrieval import Retrieved, reranked, retrieve, top_distances
 from isorips.text._scoring import method_names
 from isorips.text._vocabulary import Stopwords, WordVectors
 from isorips.text.evaluation.ranking import Ranking, ranks_of
@@ -94,9 +94,10 @@ def sample_pairs(
     """Queries and candidates drawn at random from parallel text; the i-th of each belong together.
 
     A pair is left out if it repeats a sentence, or has fewer than `min_words` known words a side.
+    There are never more queries than candidates.
     """
-    if not 0 < queries <= candidates:
-        raise ValueError("there must be at least one query, and no fewer candidates than queries")
+    if min(queries, candidates) < 1:
+        raise ValueError("there must be at least one query and one candidate")
     distinct, usable = without_repeats(pairs), []
     order = np.random.default_rng(seed).permutation(len(distinct))
     for start in range(0, len(order), 1024):
@@ -110,7 +111,7 @@ def sample_pairs(
             break
     if not usable:
         raise ValueError(f"no pair has {min_words} known words on both sides")
-    return [s for s, _ in usable[:queries]], [t for _, t in usable[:candidates]]
+    return [s for s, _ in usable[: min(queries, candidates)]], [t for _, t in usable[:candidates]]
 
 
 def sentence_retrieval(
@@ -144,13 +145,19 @@ def compare_retrieval(
     options |= {"stopwords": stopwords}
     found = retrieve(queries, candidates, source, target, method="paper", weights={}, **options)
     vectors, jobs = originals or (source, target), options.get("n_jobs")
-    distances = leading_distances(
+    distances = top_distances(
         found, list(queries), list(candidates), vectors, methods, stopwords, jobs
     )
     rankings = {BASELINE: _ranking(found, candidates)}
     for name, terms in sums.items():
         rankings[name] = _ranking(reranked(found, distances, dict.fromkeys(terms, 1)), candidates)
     return rankings | {DEFAULT: sentence_retrieval(queries, candidates, source, target, **options)}
+
+
+def gains_over_length(rankings: Mapping[str, Ranking]) -> dict[str, tuple[float, float, float]]:
+    """For each structure of `compare_retrieval`, its gain in P@1 over the control."""
+    structures = (name for name in rankings if name not in (BASELINE, CONTROL, DEFAULT))
+    return {name: rankings[name].gain_over(rankings[CONTROL]) for name in structures}
 
 
 def _check_parallel(queries: Sequence[str], candidates: Sequence[str]) -> None:

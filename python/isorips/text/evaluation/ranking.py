@@ -40,10 +40,11 @@ class Ranking:
 
     def interval(self, k: int) -> tuple[float, float]:
         """Wilson's 95% interval for P@k."""
-        share, spread = float(np.mean(self.ranks <= k)), Z95**2 / self.queries
-        reach = math.sqrt(spread * share * (1 - share) + spread**2 / 4)
-        low, high = ((share + spread / 2 + sign * reach) / (1 + spread) for sign in (-1, 1))
-        return low, high
+        from scipy.stats import binomtest
+
+        test = binomtest(int(np.sum(self.ranks <= k)), self.queries)
+        low, high = test.proportion_ci(method="wilson")
+        return float(low), float(high)
 
     def gain_over(self, other: Ranking, k: int = 1) -> tuple[float, float, float]:
         """How much higher P@k is than another's on the same queries, with its 95% interval."""
@@ -55,6 +56,20 @@ class Ranking:
 def ranks_of(right: NDArray[np.bool_]) -> NDArray[np.float64]:
     """The place of the first right answer in each row."""
     return np.where(right.any(axis=1), right.argmax(axis=1) + 1.0, np.inf)
+
+
+def held_out_pairs(
+    test: Dictionary, training: Dictionary | None, source: Embeddings, target: Embeddings
+) -> list[tuple[str, str]]:
+    """The pairs of a test, none of whose source words may be in the training dictionary."""
+    pairs = oriented(test, source, target)
+    if training is not None:
+        trained = {fold(word) for word, _ in oriented(training, source, target)}
+        if leaked := sorted(trained.intersection(fold(word) for word, _ in pairs)):
+            raise ValueError(
+                f"{len(leaked):,} test words, such as {leaked[0]!r}, are also in {training}"
+            )
+    return pairs
 
 
 def word_translation(
