@@ -22,20 +22,42 @@ if(ISORIPS_SANITIZE)
 endif()
 
 file(GLOB_RECURSE core_sources CONFIGURE_DEPENDS cpp/*.cpp)
+file(GLOB binding_sources CONFIGURE_DEPENDS cpp/bindings/*.cpp)
+list(REMOVE_ITEM core_sources ${binding_sources})
 
-# One whole module for each instruction set. Inside a single binary the linker
-# could hand an AVX2 copy of a template to baseline code.
+add_library(core_settings INTERFACE)
+target_include_directories(core_settings INTERFACE cpp)
+target_link_libraries(core_settings INTERFACE Threads::Threads)
+# Contraction is off so that a sum rounds the same way wherever it is inlined.
+target_compile_options(core_settings INTERFACE
+  -Wall -Wextra -Wshadow -Wno-psabi $<$<CXX_COMPILER_ID:Clang,AppleClang>:-Wno-bitwise-instead-of-logical>
+  -fno-math-errno -ffp-contract=off $<$<BOOL:${ISORIPS_WERROR}>:-Werror>)
+
+# Code that mostly calls Python's API gains nothing from -O3 but a longer build.
+set(glue_optimization $<$<AND:$<CONFIG:Release>,$<NOT:$<BOOL:${ISORIPS_SANITIZE}>>>:-O2>)
+
+# pybind11 is slow to compile, so the bindings are one translation unit, built once for the baseline.
+add_library(bindings OBJECT ${binding_sources})
+target_link_libraries(bindings PRIVATE core_settings pybind11::module)
+target_compile_definitions(bindings PRIVATE ISORIPS_ANY_INSTRUCTION_SET)
+target_compile_options(bindings PRIVATE ${glue_optimization})
+set_target_properties(bindings PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0
+  POSITION_INDEPENDENT_CODE ON CXX_VISIBILITY_PRESET hidden)
+
+# One whole module for each instruction set. Inside a single binary the linker could hand an AVX2
+# copy of a template to baseline code. The bindings can safely get one, since a module is imported
+# only where its instructions run; they are linked last, so that the engine keeps its own copies.
 function(add_core name)
   pybind11_add_module(${name} NO_EXTRAS ${core_sources})
-  target_include_directories(${name} PRIVATE cpp)
-  target_compile_definitions(${name} PRIVATE ISORIPS_MODULE=${name})
-  target_link_libraries(${name} PRIVATE Threads::Threads)
-  # Contraction is off so that a sum rounds the same way wherever it is inlined.
-  target_compile_options(${name} PRIVATE
-    -Wall -Wextra -Wshadow -Wno-psabi $<$<CXX_COMPILER_ID:Clang,AppleClang>:-Wno-bitwise-instead-of-logical>
-    -fno-math-errno -ffp-contract=off ${ARGN})
-  if(ISORIPS_WERROR)
-    target_compile_options(${name} PRIVATE -Werror)
+  target_link_libraries(${name} PRIVATE core_settings bindings)
+  target_compile_options(${name} PRIVATE ${ARGN})
+  # The standard headers take longer to parse than most files take to compile. A compiler cache
+  # such as ccache would pass over every file that used a precompiled header.
+  if(NOT CMAKE_CXX_COMPILER_LAUNCHER)
+    target_precompile_headers(${name} PRIVATE
+      <algorithm> <array> <atomic> <bit> <chrono> <condition_variable> <deque> <functional> <memory>
+      <mutex> <numeric> <optional> <span> <stdexcept> <string> <thread> <variant> <vector>
+      cpp/support/simd.hpp cpp/support/buffer.hpp)
   endif()
   install(TARGETS ${name} DESTINATION isorips)
 endfunction()

@@ -2,33 +2,51 @@
 // out of bounds; the messages that users see come from the Python layer.
 #pragma once
 
+#include <cmath>
+
 #include "bindings/common.hpp"
 #include "rips/batch.hpp"
 
 namespace isorips::bindings {
 
-// The fields of isorips._settings.Settings.
 struct Settings {
-  explicit Settings(const py::tuple& packed)
-      : threads(packed[6].cast<int>()),
-        memory_limit(packed[7].cast<size_t>()),
-        progress(packed[8]) {
-    const int metric = packed[4].cast<int>();
-    precomputed = metric < 0;
-    options = {.maxdim = packed[0].cast<size_t>(),
-               .threshold = packed[1].cast<double>(),
-               .prime = packed[2].cast<uint16_t>(),
-               .sequence_edges = packed[3].cast<bool>(),
-               .metric = static_cast<Metric>(std::max(metric, 0)),
-               .route = packed[5].cast<unsigned>()};
-    require(options.prime >= 2, "the field needs a prime");
+  explicit Settings(const py::dict& named) {
+    Fields(named)
+        .read<"maxdim">(options.maxdim)
+        .read<"threshold">(options.threshold)
+        .read<"coeff">(options.prime)
+        .read<"sequence_edges">(options.sequence_edges)
+        .read<"metric">(options.metric)
+        .read<"metric_given">(options.metric_given)
+        .read<"route">(options.route)
+        .read<"threads">(threads)
+        .read<"memory_limit">(memory_limit)
+        .read<"progress">(progress)
+        .refuse_others();
+    require(options.prime >= 2 && options.prime <= UINT16_MAX, "the field needs a small prime");
   }
 
+  bool precomputed() const { return options.metric == Metric::kPrecomputed; }
+
   Options options;
-  bool precomputed;
-  int threads;
-  size_t memory_limit;
-  py::object progress;
+  int threads = 1;
+  size_t memory_limit = 0;
+  py::object progress = py::none();
+};
+
+// One call into the engine: its settings, and a budget that outlives its results.
+struct Call : Settings {
+  using Settings::Settings;
+
+  // Returns work(team), which runs without the GIL.
+  template <class Work>
+  auto run(Work work) {
+    std::optional<std::invoke_result_t<Work, Team&>> result;
+    run_released(threads, progress, [&](Team& team) { result.emplace(work(team)); });
+    return std::move(*result);
+  }
+
+  Budget budget = make_budget(memory_limit);
 };
 
 template <class Work>
@@ -68,15 +86,44 @@ Matrix<T> as_matrix(const py::array& array) {
   return {data_of<T>(array), size_t(array.shape(0)), false};
 }
 
-// Hands a buffer to NumPy without a copy, as rows of `columns` values, or flat.
-template <class To, class From>
-py::array to_array(Buffer<From>& buffer, size_t columns = 0) {
-  static_assert(sizeof(To) == sizeof(From));
-  std::vector<size_t> shape{buffer.size()};
-  if (columns) shape = {buffer.size() / columns, columns};
-  if (buffer.empty()) return Array<To>(shape);
-  const auto* data = reinterpret_cast<const To*>(buffer.data());
-  return Array<To>(shape, data, py::capsule(buffer.disown(), [](void* at) { std::free(at); }));
+// The array whose precision an input has. A sparse matrix is (size, rows, columns, values).
+inline py::array values_of(const py::object& input) {
+  if (py::isinstance<py::tuple>(input)) return input.cast<py::tuple>()[3].cast<py::array>();
+  return input.cast<py::array>();
+}
+
+template <class T>
+std::span<const T> span_of(const py::object& array) {
+  require(py::isinstance<py::array>(array), "not an array");
+  const auto typed = py::reinterpret_borrow<py::array>(array);
+  return {data_of<T>(typed), size_t(typed.size())};
+}
+
+template <class T>
+AnyInput<T> as_input(const py::object& input, const Settings& settings) {
+  if (py::isinstance<py::array>(input)) {
+    if (settings.precomputed()) return as_matrix<T>(input);
+    return as_cloud<T>(input);
+  }
+  const auto parts = input.cast<py::tuple>();
+  const Entries<T> entries{parts[0].cast<size_t>(), span_of<int32_t>(parts[1]),
+                           span_of<int32_t>(parts[2]), span_of<T>(parts[3])};
+  require(entries.size <= kMaxVertices && entries.rows.size() == entries.values.size() &&
+              entries.columns.size() == entries.values.size(),
+          "not the entries of a sparse matrix");
+  return entries;
+}
+
+// Lists, by dimension, of the diagrams, birth edges and death edges.
+template <class T>
+py::tuple bars_to_python(std::vector<BarColumns<T>>& columns) {
+  py::list diagrams, birth_edges, death_edges;
+  for (BarColumns<T>& own : columns) {
+    diagrams.append(to_array<T>(own.values, 2));
+    birth_edges.append(to_array<int32_t>(own.birth_edges, 2));
+    death_edges.append(to_array<int32_t>(own.death_edges, 2));
+  }
+  return py::make_tuple(diagrams, birth_edges, death_edges);
 }
 
 }  // namespace isorips::bindings

@@ -4,17 +4,11 @@
 #include <span>
 #include <string>
 
+#include "geometry/inputs.hpp"
 #include "geometry/lengths.hpp"
 #include "support/buffer.hpp"
 
 namespace isorips {
-
-template <class T>
-struct Matrix {
-  const T* values;
-  size_t size;
-  bool condensed;
-};
 
 // A few hundred entries of a square matrix, from all over it and off its diagonal.
 template <class T>

@@ -5,23 +5,12 @@
 // bit for bit, whichever route, tile or thread asks for it.
 #pragma once
 
+#include "geometry/inputs.hpp"
 #include "geometry/lengths.hpp"
 #include "support/buffer.hpp"
 #include "support/simd.hpp"
 
 namespace isorips {
-
-enum class Metric { kEuclidean, kSquaredEuclidean, kCosine, kManhattan };
-
-// Rows of a table: `rows[0 .. size)`, or the first `size` when that is null.
-template <class T>
-struct Cloud {
-  const T* table;
-  const int64_t* rows;
-  size_t size, dimension;
-
-  const T* row(size_t i) const { return table + (rows ? rows[i] : i) * dimension; }
-};
 
 // Up to this dimension a vector holds one coordinate of several points; above it, several
 // coordinates of one point.

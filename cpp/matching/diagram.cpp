@@ -38,7 +38,7 @@ void validate(Diagrams diagrams, const char* name) {
   if (offsets.empty() || offsets.front() < 0 || !std::is_sorted(offsets.begin(), offsets.end()) ||
       static_cast<size_t>(offsets.back()) > diagrams.points.size) {
     throw std::invalid_argument(std::string("the offsets of ") + name +
-                                " must not fall, and must lie within its points");
+                                " must not decrease, and must lie within its points");
   }
   for (size_t k = 0; k < diagrams.size(); ++k) {
     check(diagrams[k], [&] { return std::string(name) + "[" + std::to_string(k) + "]"; });

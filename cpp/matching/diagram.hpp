@@ -1,36 +1,12 @@
-// Diagrams as the caller holds them, and their split into finite and infinite bars.
+// The split of a diagram into finite and infinite bars.
 #pragma once
 
 #include <compare>
-#include <span>
-#include <string>
 
+#include "matching/distances.hpp"
 #include "matching/side.hpp"
 
 namespace isorips::matching {
-
-// Rows of (birth, death), or of (birth, death, pos1, pos2).
-struct Diagram {
-  const double* values;
-  size_t size, dims;
-
-  const double* operator[](size_t row) const { return values + row * dims; }
-};
-
-// Diagram k is rows offsets[k] to offsets[k + 1] of `points`.
-struct Diagrams {
-  Diagram points;
-  std::span<const int64_t> offsets;
-
-  size_t size() const { return offsets.size() - 1; }
-  Diagram operator[](size_t k) const {
-    return {points[offsets[k]], static_cast<size_t>(offsets[k + 1] - offsets[k]), points.dims};
-  }
-};
-
-// These throw std::invalid_argument, which names the row at fault.
-void validate(Diagram diagram, const char* name);
-void validate(Diagrams diagrams, const char* name);
 
 // A bar with an infinite end. It can match only a bar of its own kind.
 struct InfiniteBar {

@@ -1,14 +1,10 @@
 #include "matching/finite.hpp"
 
+#include "matching/thresholds.hpp"
+
 namespace isorips::matching {
 namespace {
 
-// Up to this many pairs of points, whole rows of costs beat the tree.
-constexpr size_t kMaxDenseCosts = 1 << 17;
-// Beyond this order, the distance is the bottleneck distance to the last digits.
-constexpr double kMaxOrder = 1e15;
-// Beyond this order, most costs would underflow in any unit but the bottleneck distance.
-constexpr double kHighOrder = 16;
 // No optimal matching pays this much, and sums of it stay finite.
 constexpr double kProhibitive = 1e200;
 // Duals this many times the optimum would cost the result some of its digits.
@@ -27,6 +23,10 @@ double largest_diagonal(const Side& a, const Side& b) {
 
 double scale_for(double unit) { return 1 / std::max(unit, 1e-307); }
 
+bool forces_general(Solver solver) {
+  return solver == Solver::kDense || solver == Solver::kPaths || solver == Solver::kAuction;
+}
+
 }  // namespace
 
 Distance FiniteMatcher::compare(Input& a, Input& b, bool wants_mates) {
@@ -37,8 +37,7 @@ Distance FiniteMatcher::compare(Input& a, Input& b, bool wants_mates) {
   const auto in_units = [=](Bounds bounds, double scale) {
     return Distance{root(bounds.upper, order) / scale, root(bounds.lower, order) / scale};
   };
-  // Above order 2 costs vary so widely that an auction needs a better first guess, too.
-  if (order <= (is_large() ? 2 : kHighOrder)) {
+  if (order <= (is_large() ? kHighAuctionOrder : kHighOrder)) {
     const double scale = first_scale();
     const Bounds bounds = solve(scale, 0);
     // Otherwise costs, or the squares within them, may have underflowed.
@@ -54,11 +53,11 @@ Distance FiniteMatcher::compare(Input& a, Input& b, bool wants_mates) {
 void FiniteMatcher::prepare() {
   has_trees_ = false;
   for (Input* input : {a_, b_}) load(input->diagram, settings_.order_aware, input->finite);
-  on_line_ = settings_.solver == Solver::kAuto && on_one_line(a_->finite, b_->finite);
+  on_line_ = !forces_general(settings_.solver) && on_one_line(a_->finite, b_->finite);
   if (!on_line_) return;
   for (Input* input : {a_, b_}) {
     const auto rows = std::span(input->finite.row).first(input->finite.size);
-    std::reverse(rows.begin(), rows.end());  // H0 usually comes by rising death
+    std::reverse(rows.begin(), rows.end());  // H0 usually comes by ascending death
     const auto later = [diagram = input->diagram](int x, int y) {
       return diagram[x][1] > diagram[y][1];
     };
@@ -110,7 +109,7 @@ double FiniteMatcher::bottleneck() {
 bool FiniteMatcher::is_large() const {
   const size_t costs = a_->finite.size * b_->finite.size;
   if (costs == 0 || on_line_ || settings_.solver == Solver::kDense) return false;
-  return settings_.solver != Solver::kAuto || costs > kMaxDenseCosts;
+  return forces_general(settings_.solver) || costs > kMaxDenseCosts;
 }
 
 // The optimal cost is known to be at least `floor`.
@@ -127,9 +126,18 @@ Bounds FiniteMatcher::solve(double scale, double floor) {
   }
   if (large) return solve_large(cost, floor);
   const double total = !a.size || !b.size ? total_cost(cost, a, b)
-                       : on_line_         ? line_.solve(cost, a, b, wants_mates_, pacer_)
+                       : on_line_         ? solve_on_line(cost)
                                           : dense_.solve(cost, a, b, pacer_);
   return {total, total};
+}
+
+double FiniteMatcher::solve_on_line(const Cost& cost) {
+  Side &a = a_->finite, &b = b_->finite;
+  const bool large = settings_.solver == Solver::kAuto && std::min(a.size, b.size) > kMaxSwept;
+  if (large || settings_.solver == Solver::kBand) {
+    if (const auto total = band_.solve(cost, a, b, pacer_)) return *total;
+  }
+  return line_.solve(cost, a, b, wants_mates_, pacer_);
 }
 
 void FiniteMatcher::restart(const Cost& cost) {

@@ -1,28 +1,15 @@
 // The distance between the finite bars of two diagrams: the unit of cost, and the choice of solver.
 #pragma once
 
-#include "matching/auction.hpp"
-#include "matching/bottleneck.hpp"
-#include "matching/dense.hpp"
+#include "matching/bottleneck/bottleneck.hpp"
 #include "matching/diagram.hpp"
-#include "matching/line.hpp"
-#include "matching/paths.hpp"
+#include "matching/wasserstein/auction.hpp"
+#include "matching/wasserstein/band.hpp"
+#include "matching/wasserstein/dense.hpp"
+#include "matching/wasserstein/line.hpp"
+#include "matching/wasserstein/paths.hpp"
 
 namespace isorips::matching {
-
-enum class Solver { kAuto, kDense, kPaths, kAuction };
-
-struct Settings {
-  double order;  // infinite for the bottleneck distance
-  double ground, rtol;
-  bool order_aware;
-  Solver solver;
-};
-
-// The true distance lies between the two.
-struct Distance {
-  double value, lower_bound;
-};
 
 struct Input {
   Diagram diagram;
@@ -46,6 +33,7 @@ class FiniteMatcher {
   double first_scale();
   double bottleneck();
   Bounds solve(double scale, double floor);
+  double solve_on_line(const Cost& cost);
   Bounds solve_large(const Cost& cost, double floor);
   void restart(const Cost& cost);
 
@@ -55,6 +43,7 @@ class FiniteMatcher {
   bool wants_mates_, on_line_, has_trees_;
   DenseSolver dense_;
   LineSolver line_;
+  BandSolver band_;
   Offers forward_, backward_;
   Auction auction_;
   PathSolver paths_;

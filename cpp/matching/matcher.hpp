@@ -5,12 +5,6 @@
 
 namespace isorips::matching {
 
-// Rows of the two diagrams, or kNone for the diagonal, and their ground distance.
-struct Pair {
-  int a, b;
-  double length;
-};
-
 // One thread's workspace. It allocates only when it meets a larger diagram than before.
 class Matcher {
  public:

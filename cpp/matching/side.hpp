@@ -55,6 +55,7 @@ struct Side {
     if (dims == 2) return {x[0], x[stride], 0, 0};
     return {x[0], x[stride], x[2 * stride], x[3 * stride]};
   }
+  const double* deaths() const { return &coordinates[stride]; }
   Targets targets(size_t first = 0) const { return {coordinates.data() + first, stride}; }
 
   // Whether a point has yet to find a mate or to be worth its way to the diagonal.

@@ -1,6 +1,6 @@
 #include "rips/batch.hpp"
 
-#include <stdexcept>
+#include "rips/engine.hpp"
 
 namespace isorips {
 namespace {
@@ -50,7 +50,7 @@ class Pieces {
       team_.monitor().advance(start(piece + 1) - start(piece));
     });
     if (refused == SIZE_MAX) return;
-    throw std::invalid_argument("item " + std::to_string(refused) + ": " + reason);
+    throw ItemError(refused, reason);
   }
 
  private:
@@ -60,11 +60,23 @@ class Pieces {
   bool together_;
 };
 
+template <class T>
+void check_item(const Cloud<T>& cloud, const Options& options) {
+  if (!options.metric_given) refuse_distances_as_points(cloud);
+}
+
+template <class T>
+void check_item(const Matrix<T>& matrix, const Options&) {
+  refuse_unborn_vertices<T>(matrix, /*allow_some=*/true);
+}
+
 }  // namespace
 
 template <class T, class Input>
-BatchBars<T> run_batch(size_t count, const std::function<Input(size_t)>& input,
-                       const Options& options, Team& team, Budget& budget) {
+BatchBars<T> run_batch(const Items<Input>& items, const Options& options, Team& team,
+                       Budget& budget) {
+  const size_t count = items.count;
+  const auto& input = items.at;
   Pieces pieces(count, input, team);
   std::vector<std::unique_ptr<Engine<T>>> engines(team.size());
   BatchBars<T> result;
@@ -89,7 +101,9 @@ BatchBars<T> run_batch(size_t count, const std::function<Input(size_t)>& input,
         engine->workspace().reports = false;
       }
       if (item + 1 < count) engine->expect(input(item + 1));
-      engine->run(input(item));
+      const Input own = input(item);
+      check_item(own, options);
+      engine->run(own);
       const Buffer<Bar>& bars = engine->workspace().barcode.bars;
       waiting[piece - first].bars.append(bars);
       for (const Bar& bar : bars) ++result.offsets[bar.dimension][item + 1];
@@ -105,9 +119,7 @@ BatchBars<T> run_batch(size_t count, const std::function<Input(size_t)>& input,
       for (const auto& offsets : result.offsets) next.push_back(offsets[pieces.start(first + low)]);
       for (Waiting& piece : std::span(&waiting[low], high - low)) {
         for (const Bar& bar : piece.bars) {
-          BarColumns<T>& to = result.columns[bar.dimension];
-          const size_t at = 2 * next[bar.dimension]++;
-          write_bar(bar, &to.values[at], &to.birth_edges[at], &to.death_edges[at]);
+          result.columns[bar.dimension].write(next[bar.dimension]++, bar);
         }
         piece.bars.clear();
       }
@@ -117,23 +129,30 @@ BatchBars<T> run_batch(size_t count, const std::function<Input(size_t)>& input,
 }
 
 template <class T>
-void write_matrices(size_t count, const std::function<Cloud<T>(size_t)>& cloud, Metric metric,
-                    const int64_t* starts, T* out, Team& team, Budget& budget) {
-  Pieces pieces(count, cloud, team);
+Matrices<T> distance_matrices(const Items<Cloud<T>>& clouds, const Options& options, Team& team,
+                              Budget& budget) {
+  Buffer<int64_t> sizes(budget), starts(budget, 1, 0);
+  for (size_t i = 0; i < clouds.count; ++i) {
+    sizes.push_back(clouds.at(i).size);
+    starts.push_back(std::min(starts.back() + sizes.back() * sizes.back(), INT64_MAX / 4));
+  }
+  Buffer<T> values(budget);
+  values.resize(starts.back());
+  Pieces pieces(clouds.count, clouds.at, team);
   PerMember<Points<T>> points(team, budget);
   pieces.for_items(0, pieces.size(), [&](size_t, size_t item, int member) {
-    points[member].reset(cloud(item), metric, team.monitor());
-    write_square(points[member], out + starts[item], pieces.team_of(member));
+    const Cloud<T> cloud = clouds.at(item);
+    check_item(cloud, options);
+    points[member].reset(cloud, options.metric, team.monitor());
+    write_square(points[member], values.data() + starts[item], pieces.team_of(member));
   });
+  return {std::move(values), std::move(sizes), std::move(starts)};
 }
 
-#define ISORIPS_INSTANTIATE(T)                                                                     \
-  template BatchBars<T> run_batch(size_t, const std::function<Cloud<T>(size_t)>&, const Options&,  \
-                                  Team&, Budget&);                                                 \
-  template BatchBars<T> run_batch(size_t, const std::function<Matrix<T>(size_t)>&, const Options&, \
-                                  Team&, Budget&);                                                 \
-  template void write_matrices(size_t, const std::function<Cloud<T>(size_t)>&, Metric,             \
-                               const int64_t*, T*, Team&, Budget&);
+#define ISORIPS_INSTANTIATE(T)                                                              \
+  template BatchBars<T> run_batch(const Items<Cloud<T>>&, const Options&, Team&, Budget&);  \
+  template BatchBars<T> run_batch(const Items<Matrix<T>>&, const Options&, Team&, Budget&); \
+  template Matrices<T> distance_matrices(const Items<Cloud<T>>&, const Options&, Team&, Budget&);
 ISORIPS_INSTANTIATE(float)
 ISORIPS_INSTANTIATE(double)
 

@@ -1,32 +1,25 @@
-// Many inputs, shared among threads, and their bars laid end to end.
+// Many inputs, shared among threads, and their results laid end to end.
 #pragma once
 
 #include <functional>
+#include <stdexcept>
 
-#include "rips/engine.hpp"
+#include "rips/persistence.hpp"
 
 namespace isorips {
 
-// The bars of one dimension, as the caller's arrays will hold them: two values a row.
-template <class T>
-struct BarColumns {
-  explicit BarColumns(Budget& budget) : values(budget), birth_edges(budget), death_edges(budget) {}
-
-  size_t size() const { return values.size() / 2; }
-  void resize(size_t rows) {
-    values.resize(2 * rows), birth_edges.resize(2 * rows), death_edges.resize(2 * rows);
-  }
-
-  Buffer<T> values;
-  Buffer<int32_t> birth_edges, death_edges;
+// `Input` is Cloud<T> or Matrix<T>.
+template <class Input>
+struct Items {
+  size_t count;
+  std::function<Input(size_t)> at;
 };
 
-template <class T>
-void write_bar(const Bar& bar, T* values, int32_t* birth_edge, int32_t* death_edge) {
-  values[0] = static_cast<T>(bar.birth.length), values[1] = static_cast<T>(bar.death.length);
-  birth_edge[0] = bar.birth.u, birth_edge[1] = bar.birth.v;
-  death_edge[0] = bar.death.u, death_edge[1] = bar.death.v;  // kNone becomes -1
-}
+// One item of a batch was refused; what() is the reason.
+struct ItemError : std::invalid_argument {
+  ItemError(size_t index, const std::string& reason) : invalid_argument(reason), item(index) {}
+  size_t item;
+};
 
 template <class T>
 struct BatchBars {
@@ -34,14 +27,19 @@ struct BatchBars {
   std::vector<Buffer<int64_t>> offsets;  // by dimension: where each item's rows start, and the end
 };
 
-// `Input` is Cloud<T> or Matrix<T>.
 template <class T, class Input>
-BatchBars<T> run_batch(size_t count, const std::function<Input(size_t)>& input,
-                       const Options& options, Team& team, Budget& budget);
+BatchBars<T> run_batch(const Items<Input>& items, const Options& options, Team& team,
+                       Budget& budget);
 
-// Writes each cloud's square matrix of distances at out + starts[i].
+// Matrix i is sizes[i] wide, from values[starts[i]].
 template <class T>
-void write_matrices(size_t count, const std::function<Cloud<T>(size_t)>& cloud, Metric metric,
-                    const int64_t* starts, T* out, Team& team, Budget& budget);
+struct Matrices {
+  Buffer<T> values;
+  Buffer<int64_t> sizes, starts;
+};
+
+template <class T>
+Matrices<T> distance_matrices(const Items<Cloud<T>>& clouds, const Options& options, Team& team,
+                              Budget& budget);
 
 }  // namespace isorips

@@ -5,17 +5,9 @@
 #include "geometry/points.hpp"
 #include "rips/edges/edge_list.hpp"
 #include "rips/links/link_sweep.hpp"
+#include "rips/options.hpp"
 
 namespace isorips {
-
-struct Options {
-  size_t maxdim = 1;
-  double threshold = kInf<double>;
-  uint32_t prime = 2;
-  bool sequence_edges = false;
-  Metric metric = Metric::kEuclidean;
-  unsigned route = 0;
-};
 
 // One engine serves many inputs in turn, and small ones then allocate nothing.
 template <class T>

@@ -8,9 +8,6 @@
 
 namespace isorips {
 
-// Bytes that this process can still take, by the system's and its container's accounts.
-size_t available_memory();
-
 class OverBudget : public std::bad_alloc {
  public:
   OverBudget(size_t wanted, size_t limit);
@@ -22,14 +19,16 @@ class OverBudget : public std::bad_alloc {
 
 class Budget {
  public:
-  // A limit of 0 is most of what is available, looked up only if the call grows large.
-  explicit Budget(size_t limit = 0) : limit_(limit) {}
+  // A limit of 0 is most of what is available, looked up only if the call grows large. `ceiling`
+  // is then a cap on the whole process, as for available_memory.
+  explicit Budget(size_t limit = 0, size_t ceiling = 0) : limit_(limit), ceiling_(ceiling) {}
 
   void charge(size_t bytes);
   void refund(size_t bytes) { used_.fetch_sub(bytes, std::memory_order_relaxed); }
 
  private:
   std::atomic<size_t> used_{0}, limit_;
+  size_t ceiling_;
 };
 
 // A cache-aligned block of bytes, charged to a budget. Large blocks grow without being copied.

@@ -1,6 +1,10 @@
 // Vectors of the widest width that this module is built for, on the compiler's vector extensions.
-// This is the only file that names an instruction set.
+// This is the only file whose code differs between instruction sets.
 #pragma once
+
+#if defined(ISORIPS_ANY_INSTRUCTION_SET)
+#error "The bindings are compiled once for all instruction sets, so they cannot include simd.hpp"
+#endif
 
 #include <cmath>
 #include <cstddef>
@@ -234,16 +238,6 @@ void sum_four(Pack<T> a, Pack<T> b, Pack<T> c, Pack<T> d, T* sums) {
     for (size_t lane = 1; lane < kLanes<T>; ++lane) sum += pack[lane];
     *sums++ = sum;
   }
-#endif
-}
-
-// Whether this processor can run the x86-64-v3 module.
-inline bool cpu_has_x86_64_v3() {
-#if defined(__x86_64__)
-  return __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma") &&
-         __builtin_cpu_supports("bmi") && __builtin_cpu_supports("bmi2");
-#else
-  return false;
 #endif
 }
 

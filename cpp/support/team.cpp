@@ -3,6 +3,8 @@
 #include <system_error>
 #include <utility>
 
+#include "support/system.hpp"
+
 namespace isorips {
 namespace {
 
@@ -15,7 +17,15 @@ void spin_until(Ready ready) {
   while (!ready() && std::chrono::steady_clock::now() < end) std::this_thread::yield();
 }
 
+// glibc allocates a thread's record of exceptions on first use, and ends the process if it cannot.
+// Left alone, that first use would be the report that memory has run out.
+void prepare_to_throw() { [[maybe_unused]] volatile int in_flight = std::uncaught_exceptions(); }
+
 }  // namespace
+
+Team::Team(Monitor& monitor, int size) : monitor_(monitor), size_(std::max(size, 1)) {
+  prepare_to_throw();
+}
 
 Team::~Team() {
   if (threads_.empty()) return;
@@ -36,6 +46,8 @@ void Team::fail() {
 }
 
 void Team::serve(int member) {
+  prepare_to_throw();
+  ++prepared_;
   for (uint64_t seen = 0;;) {
     spin_until([&] { return round_ != seen; });
     std::unique_lock lock(mutex_);
@@ -56,15 +68,23 @@ void Team::serve(int member) {
   }
 }
 
-void Team::run(const std::function<void(int)>& task, size_t pieces) {
-  if (size_ == 1) return task(0);
+// If the system has no more threads to give, those already started share the work. Under a limit on
+// address space they start one by one, so that each finds room to prepare.
+void Team::start_threads(size_t count) {
+  if (threads_.size() >= count) return;
+  const bool limited = address_space_is_limited();
   try {
-    while (threads_.size() + 1 < std::min<size_t>(size_, pieces)) {
+    while (threads_.size() < count && (!limited || has_room_for_thread())) {
       threads_.emplace_back(&Team::serve, this, static_cast<int>(threads_.size()) + 1);
+      while (limited && prepared_ < threads_.size()) std::this_thread::yield();
     }
   } catch (const std::system_error&) {
-    // The system has no more threads to give; those already started share the work.
   }
+}
+
+void Team::run(const std::function<void(int)>& task, size_t pieces) {
+  if (size_ == 1) return task(0);
+  start_threads(std::min<size_t>(size_, pieces) - 1);
   {
     const std::lock_guard lock(mutex_);
     task_ = &task;

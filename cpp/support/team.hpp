@@ -18,7 +18,7 @@ namespace isorips {
 
 class Team {
  public:
-  Team(Monitor& monitor, int size) : monitor_(monitor), size_(std::max(size, 1)) {}
+  Team(Monitor& monitor, int size);
   Team(const Team&) = delete;
   Team& operator=(const Team&) = delete;
   ~Team();
@@ -48,6 +48,7 @@ class Team {
 
  private:
   void run(const std::function<void(int)>& task, size_t pieces);
+  void start_threads(size_t count);
   void serve(int member);
   void fail();
 
@@ -59,6 +60,7 @@ class Team {
   const std::function<void(int)>* task_ = nullptr;  // null once a loop takes no more members
   std::atomic<uint64_t> round_{0};
   std::atomic<int> busy_{0};
+  std::atomic<size_t> prepared_{0};  // threads that can now throw safely
   bool closing_ = false;
   std::exception_ptr failure_;
 };

@@ -10,13 +10,21 @@ from typing import Any, TypeVar
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from isorips import _native, _settings
-from isorips._inputs import Floats, as_floats, as_indices, as_matrix, as_points, is_sparse
-from isorips._metrics import Metric, OtherMetric, is_movable, native_code
+from isorips import _native
+from isorips._inputs import (
+    Floats,
+    ItemError,
+    as_floats,
+    as_indices,
+    as_matrix,
+    as_points,
+    is_sparse,
+)
+from isorips._metrics import PRECOMPUTED, Metric, OtherMetric, is_movable, native_code
 from isorips._persistence import persistence
 from isorips._results import Matrices, Persistence, PersistenceBatch
 from isorips._running import Progress, reporting, thread_count
-from isorips._settings import PRECOMPUTED, Settings, check_filtration, check_memory_limit
+from isorips._settings import check_memory_limit, engine_settings
 
 _Table = tuple[Floats, NDArray[np.int64] | None, NDArray[np.int64]]
 _Result = TypeVar("_Result")
@@ -28,7 +36,7 @@ def persistence_batch(
     *,
     rows: ArrayLike | None = None,
     offsets: ArrayLike | None = None,
-    metric: Metric = "euclidean",
+    metric: Metric | None = None,
     threshold: float = math.inf,
     coeff: int = 2,
     sequence_edges: bool = False,
@@ -49,16 +57,16 @@ def persistence_batch(
     """
     code = PRECOMPUTED if isinstance(clouds, Matrices) else native_code(metric)
     limit = check_memory_limit(memory_limit)
-    filtration = check_filtration(maxdim, threshold, coeff)
+    settings = engine_settings(maxdim, threshold, coeff)
     source = _as_source(clouds, rows, offsets, code, limit)
     with reporting(progress, "inputs") as report:
         graphs = code == PRECOMPUTED and isinstance(source, list) and any(map(is_sparse, source))
         if code is not None and not graphs:
-            threads = thread_count(n_jobs)
-            settings = Settings(
-                *filtration, bool(sequence_edges), code, _settings.route, threads, limit, report
-            )
-            return PersistenceBatch(*_native.core.batch_persistence(source, settings))
+            settings |= {"metric": code, "metric_given": metric is not None, "progress": report}
+            settings |= {"sequence_edges": bool(sequence_edges), "memory_limit": limit}
+            settings["threads"] = thread_count(n_jobs)
+            bars, starts = _native.core.batch_persistence(source, settings)
+            return PersistenceBatch(*bars, starts)
         options: dict[str, Any] = {
             "metric": metric,
             "threshold": threshold,
@@ -81,7 +89,7 @@ def distance_matrices(
     *,
     rows: ArrayLike | None = None,
     offsets: ArrayLike | None = None,
-    metric: Metric = "euclidean",
+    metric: Metric | None = None,
     n_jobs: int | None = None,
 ) -> Matrices:
     """The square distance matrix of each cloud. Arguments are those of `persistence_batch`."""
@@ -90,8 +98,11 @@ def distance_matrices(
         raise ValueError("distance_matrices needs points, not distances")
     source = _as_source(clouds, rows, offsets, code, 0)
     if code is not None:
-        settings = Settings(metric=code, threads=thread_count(n_jobs))
-        return Matrices(*_native.core.distance_matrices(source, settings))
+        given, threads = metric is not None, thread_count(n_jobs)
+        parts = _native.core.distance_matrices(
+            source, {"metric": code, "metric_given": given, "threads": threads}
+        )
+        return Matrices(*parts)
 
     from scipy.spatial.distance import squareform
 
@@ -154,7 +165,7 @@ def _each(function: Callable[[Any], _Result], items: Iterable[Any]) -> Iterator[
         try:
             yield function(item)
         except ValueError as error:
-            raise ValueError(f"item {index}: {error}") from None
+            raise ItemError(index, str(error)) from None
 
 
 def _running_total(counts: ArrayLike) -> NDArray[np.int64]:

@@ -15,6 +15,17 @@ Floats = NDArray[np.floating[Any]]
 _READY = (np.dtype(np.float32), np.dtype(np.float64))
 
 
+class ItemError(ValueError):
+    """One input of a batch was refused: `item` is its index, and `reason` says why."""
+
+    def __init__(self, item: int, reason: str) -> None:
+        super().__init__(item, reason)
+        self.item, self.reason = item, reason
+
+    def __str__(self) -> str:
+        return f"item {self.item}: {self.reason}"
+
+
 def is_sparse(data: object) -> bool:
     sparse = sys.modules.get("scipy.sparse")  # if it was never imported, nothing can be sparse
     return sparse is not None and bool(sparse.issparse(data))

@@ -12,22 +12,19 @@ from numpy.typing import NDArray
 from isorips import _native
 from isorips._extras import require
 from isorips._inputs import Floats
-from isorips._settings import PRECOMPUTED
 
 Metric = str | Callable[[Any, Any], float]
 
-EUCLIDEAN, SQUARED_EUCLIDEAN, COSINE, MANHATTAN = range(4)
+_Code = _native.core.Metric
+PRECOMPUTED = _Code.PRECOMPUTED
 _NATIVE = {
     "precomputed": PRECOMPUTED,
-    "euclidean": EUCLIDEAN,
-    "l2": EUCLIDEAN,
-    "minkowski": EUCLIDEAN,
-    "sqeuclidean": SQUARED_EUCLIDEAN,
-    "cosine": COSINE,
-    "manhattan": MANHATTAN,
-    "cityblock": MANHATTAN,
-    "l1": MANHATTAN,
+    **dict.fromkeys(["euclidean", "l2", "minkowski"], _Code.EUCLIDEAN),
+    "sqeuclidean": _Code.SQUARED_EUCLIDEAN,
+    "cosine": _Code.COSINE,
+    **dict.fromkeys(["manhattan", "cityblock", "l1"], _Code.MANHATTAN),
 }
+_MOVABLE = _Code.EUCLIDEAN, _Code.SQUARED_EUCLIDEAN, _Code.MANHATTAN
 # SciPy's other names for the two metrics whose parameters it estimates from the points.
 _ALIASES = {"se": "seuclidean", "s": "seuclidean", "mahal": "mahalanobis", "mah": "mahalanobis"}
 # SciPy defines these on booleans, and gives other numbers no meaning. As in scikit-learn, they
@@ -45,8 +42,10 @@ _SKLEARN_ONLY = ("haversine", "nan_euclidean")
 _BLOCK_WORK = 4_000_000  # coordinates in one call to SciPy, which Ctrl-C cannot interrupt
 
 
-def native_code(metric: Metric) -> int | None:
-    """The core's number for a metric, or None if the core does not compute it."""
+def native_code(metric: Metric | None) -> int | None:
+    """The core's `Metric` member, or None if the core does not compute this metric."""
+    if metric is None:
+        return _NATIVE["euclidean"]
     if isinstance(metric, str):
         return _NATIVE.get(metric.lower())
     if not callable(metric):
@@ -56,13 +55,13 @@ def native_code(metric: Metric) -> int | None:
 
 def is_movable(code: int | None) -> bool:
     """Whether translating the points keeps their distances."""
-    return code in (EUCLIDEAN, SQUARED_EUCLIDEAN, MANHATTAN)
+    return code in _MOVABLE
 
 
 class OtherMetric:
     """Distances within one set of points, under a metric that the core does not compute."""
 
-    def __init__(self, points: Floats, metric: Metric) -> None:
+    def __init__(self, points: Floats, metric: Metric | None) -> None:
         self.points = points
         self.metric = (
             _ALIASES.get(metric.lower(), metric.lower()) if isinstance(metric, str) else metric
@@ -92,7 +91,7 @@ class OtherMetric:
             sides: Any = (a != 0, b != 0) if metric in _BOOLEAN else (a, b)
             distances = cdist(sides[0], sides[1], metric, **self.parameters)
         distances = np.asarray(distances, self.points.dtype)
-        if not callable(self.metric):  # rounding must not part equal points
+        if not callable(self.metric):  # rounding must not separate equal points
             rows, columns = np.nonzero((distances != 0) & (np.abs(distances) < 1e-6))
             equal = (a[rows] == b[columns]).all(axis=1)
             distances[rows[equal], columns[equal]] = 0

@@ -8,19 +8,12 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from isorips import _native, _settings
+from isorips import _native
 from isorips._inputs import Floats, as_entries, as_matrix, as_points, is_sparse
-from isorips._metrics import Metric, OtherMetric, is_movable, native_code
+from isorips._metrics import PRECOMPUTED, Metric, OtherMetric, is_movable, native_code
 from isorips._results import Persistence, Vertices
 from isorips._running import Progress, reporting, thread_count
-from isorips._settings import (
-    PRECOMPUTED,
-    Settings,
-    check_filtration,
-    check_memory_limit,
-    threads_for,
-    whole_number,
-)
+from isorips._settings import check_memory_limit, engine_settings, threads_for, whole_number
 
 _ALL = 2**62
 
@@ -29,7 +22,7 @@ def persistence(
     X: Any,
     maxdim: int = 1,
     *,
-    metric: Metric = "euclidean",
+    metric: Metric | None = None,
     threshold: float = math.inf,
     coeff: int = 2,
     sequence_edges: bool = False,
@@ -47,7 +40,8 @@ def persistence(
         X: (n, dimension) points. With `metric="precomputed"`, a square, condensed or SciPy sparse
             matrix: `inf` or an absent entry is no edge, and the diagonal gives vertex births.
         maxdim: the highest dimension of homology.
-        metric: a SciPy or scikit-learn name, a function of two points, or "precomputed".
+        metric: a SciPy or scikit-learn name, a function of two points, or "precomputed". None
+            is Euclidean, but refuses a square, symmetric array with a zero diagonal.
         threshold: the longest edge, inclusive.
         coeff: the prime p of the field Z/p, below 65,536.
         sequence_edges: join each point to the next at 0.
@@ -66,11 +60,14 @@ def persistence(
     """
     code = native_code(metric)
     limit = check_memory_limit(memory_limit)
-    filtration = check_filtration(maxdim, threshold, coeff)
+    settings = engine_settings(maxdim, threshold, coeff)
     wanted = None
     if simplices or cocycles or cycles:
-        wanted = _how_many("cocycles", cocycles), _how_many("cycles", cycles)
-    X = _as_data(X, code, limit)
+        wanted = {
+            "cocycles": _how_many("cocycles", cocycles),
+            "cycles": _how_many("cycles", cycles),
+        }
+    X = _as_data(X, metric, code, limit)
     threads = threads_for(X, maxdim, n_jobs)
     landmarks, radius = None, 0.0
     if subsample is not None:
@@ -80,23 +77,16 @@ def persistence(
         radius = float(radii[-1]) if len(radii) else 0.0
         X = _restrict(X, np.sort(landmarks), code)
 
-    core = _native.core
+    if code is None:
+        other, bound = OtherMetric(X, metric), settings["threshold"]
+        X = other.entries(bound, limit) if bound < math.inf else other.condensed(limit)
+    elif not isinstance(X, np.ndarray):
+        X = as_entries(X)
+    settings["metric"] = PRECOMPUTED if code is None else code
     with reporting(progress, "steps") as report:
-        native = PRECOMPUTED if code is None else code
-        settings = Settings(
-            *filtration, bool(sequence_edges), native, _settings.route, threads, limit, report
-        )
-        if code is None and settings.threshold < math.inf:
-            entries = OtherMetric(X, metric).entries(settings.threshold, limit)
-            bars, found = core.sparse_persistence(*entries, settings, wanted)
-        elif code is None:
-            bars, found = core.dense_persistence(
-                OtherMetric(X, metric).condensed(limit), settings, wanted
-            )
-        elif isinstance(X, np.ndarray):
-            bars, found = core.dense_persistence(X, settings, wanted)
-        else:
-            bars, found = core.sparse_persistence(*as_entries(X), settings, wanted)
+        settings |= {"sequence_edges": bool(sequence_edges), "threads": threads}
+        settings |= {"memory_limit": limit, "progress": report}
+        bars, found = _native.core.persistence(X, settings, wanted)
 
     result = Persistence(*bars, landmarks=landmarks, cover_radius=radius)
     if landmarks is not None:
@@ -115,20 +105,24 @@ def persistence(
 
 
 def farthest_points(
-    X: Any, count: int, *, metric: Metric = "euclidean", n_jobs: int | None = None
+    X: Any, count: int, *, metric: Metric | None = None, n_jobs: int | None = None
 ) -> tuple[NDArray[np.int64], Floats]:
     """Farthest-point sampling: start at row 0, and keep adding the row farthest from those taken.
 
     Returns:
         Up to `count` distinct rows, and after each how far any row lies from the sample.
     """
-    return _farthest(_as_data(X, native_code(metric), 0), count, metric, thread_count(n_jobs), 0)
+    data = _as_data(X, metric, native_code(metric), 0)
+    return _farthest(data, count, metric, thread_count(n_jobs), 0)
 
 
-def _as_data(X: Any, code: int | None, memory_limit: int) -> Any:
-    if code != PRECOMPUTED:
-        return as_points(X, memory_limit, movable=is_movable(code))
-    return X if is_sparse(X) else as_matrix(X, memory_limit)
+def _as_data(X: Any, metric: Metric | None, code: int | None, memory_limit: int) -> Any:
+    if code == PRECOMPUTED:
+        return X if is_sparse(X) else as_matrix(X, memory_limit)
+    points = as_points(X, memory_limit, movable=is_movable(code))
+    if metric is None and len(points) == points.shape[1]:
+        _native.core.refuse_distances(points)
+    return points
 
 
 def _size(data: Floats) -> int:
@@ -136,7 +130,7 @@ def _size(data: Floats) -> int:
 
 
 def _farthest(
-    data: Any, count: int, metric: Metric, threads: int, memory_limit: int
+    data: Any, count: int, metric: Metric | None, threads: int, memory_limit: int
 ) -> tuple[NDArray[np.int64], Floats]:
     if not isinstance(data, np.ndarray):
         raise ValueError("farthest-point sampling needs points or a dense matrix, not a sparse one")
@@ -144,12 +138,13 @@ def _farthest(
     code = native_code(metric)
     if code is None:
         return OtherMetric(data, metric).farthest(count)
-    settings = Settings(metric=code, threads=threads, memory_limit=memory_limit)
-    return _native.core.farthest_points(data, count, settings)
+    return _native.core.farthest_points(
+        data, count, {"metric": code, "threads": threads, "memory_limit": memory_limit}
+    )
 
 
 def _restrict(data: Floats, kept: NDArray[np.int64], code: int | None) -> Floats:
-    """The points or the matrix of some rising vertices."""
+    """The points or the matrix of some ascending vertices."""
     if code != PRECOMPUTED:
         return data[kept]
     if data.ndim == 2:

@@ -23,17 +23,17 @@ def _count_bars(diagrams: list[Floats]) -> str:
 class Persistence:
     """The bars of one input. Every list is indexed by dimension, and the arrays agree row for row.
 
-    Rows run by rising death, so infinite bars come last. Bars of no length are left out.
+    Rows run by ascending death, so infinite bars come last. Bars of no length are left out.
 
     Attributes:
         diagrams: (k, 2) births and deaths, in the input's precision.
         birth_edges: (k, 2) vertices of the edge at which each bar starts; in H0, its vertex twice.
         death_edges: (k, 2) vertices of the edge at which each bar ends, or -1.
-        birth_simplices: (k, d + 1) rising vertices; None unless representatives were asked for.
-        death_simplices: (k, d + 2) rising vertices, or -1.
+        birth_simplices: (k, d + 1) ascending vertices; None unless representatives were asked for.
+        death_simplices: (k, d + 2) ascending vertices, or -1.
         cocycles: for each bar, (m, d + 2) rows of a simplex's vertices and its coefficient, or None
             if the bar is not among the longest.
-        cycles: likewise. In H1 the rows walk around the loop, so their vertices need not rise.
+        cycles: likewise. In H1 the rows walk around the loop, so their vertices need not ascend.
         landmarks: the vertices kept by `subsample`, in the order taken.
         cover_radius: how far any vertex lies from the landmarks; 0 without `subsample`.
     """

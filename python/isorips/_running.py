@@ -5,13 +5,29 @@ from __future__ import annotations
 import gc
 import operator
 import os
+import sys
 from collections.abc import Callable, Iterator
-from contextlib import AbstractContextManager, contextmanager, nullcontext
+from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
+from functools import cache
+from importlib import import_module
+
+from isorips import _native
 
 ProgressCallback = Callable[[int, int], object]
 Progress = bool | ProgressCallback
 
 _MAX_THREADS = 1024
+_cpu_quota = cache(_native.core.cpu_quota)
+_DASK_MARK = "MALLOC_TRIM_THRESHOLD_"  # Dask sets this together with OMP_NUM_THREADS=1
+_CAP_AT_IMPORT = "" if _DASK_MARK in os.environ else os.environ.get("OMP_NUM_THREADS", "")
+
+
+@cache
+def _cap_before_dask() -> str:
+    """Dask's variables are meant for its workers, but stay set in the process that starts them."""
+    if import_module("multiprocessing").parent_process():
+        return "1"
+    return _CAP_AT_IMPORT or import_module("psutil").Process().environ().get("OMP_NUM_THREADS", "")
 
 
 def thread_count(n_jobs: int | None) -> int:
@@ -23,10 +39,21 @@ def thread_count(n_jobs: int | None) -> int:
         raise ValueError("n_jobs must not be 0; use None for all cores")
     affinity = getattr(os, "sched_getaffinity", None)
     cores = len(affinity(0)) if affinity else os.cpu_count() or 1
-    cap = os.environ.get("OMP_NUM_THREADS", "").partition(",")[0].strip()
-    if cap.isdecimal() and int(cap) > 0:
-        cores = min(cores, int(cap))
-    return max(cores + 1 + jobs, 1)
+    cap = os.environ.get("OMP_NUM_THREADS", "")
+    if cap == "1" and "distributed" in sys.modules and _DASK_MARK in os.environ:
+        cap = _cap_before_dask()
+    cap = cap.partition(",")[0].strip()
+    limits = cores, _cpu_quota(), int(cap) if cap.isdecimal() else 0
+    return max(min(filter(None, limits)) + 1 + jobs, 1)
+
+
+def worker_memory() -> int:
+    """The size at which Dask would end the worker that runs this task, or 0. The core asks."""
+    if "distributed" in sys.modules:
+        with suppress(ValueError, AttributeError):  # not in a task, or Dask is still being imported
+            worker = sys.modules["distributed"].get_worker()
+            return int(0.95 * (worker.memory_manager.memory_limit or 0))
+    return 0
 
 
 @contextmanager

@@ -1,33 +1,21 @@
-"""Checks the options of a persistence call, and packs them for the core."""
+"""Checks the options of a persistence call."""
 
 from __future__ import annotations
 
 import math
 import operator
 from functools import lru_cache
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any
 
-from isorips._running import ProgressCallback, thread_count
+from isorips._running import thread_count
+
+if TYPE_CHECKING:
+    from isorips._core_baseline import Settings
 
 MAX_DIMENSION = 10_000
-PRECOMPUTED = -1
 
-# Flags that overrule the core's choice of route; tests set this to reach each of them.
+# Flags of `_native.core.Route`, by which tests and benchmarks overrule the choice of route.
 route = 0
-
-
-class Settings(NamedTuple):
-    """Read by position in cpp/bindings/inputs.hpp."""
-
-    maxdim: int = 0
-    threshold: float = math.inf
-    coeff: int = 2
-    sequence_edges: bool = False
-    metric: int = PRECOMPUTED
-    route: int = 0
-    threads: int = 1
-    memory_limit: int = 0
-    progress: ProgressCallback | None = None
 
 
 def whole_number(name: str, value: int, least: int) -> int:
@@ -70,3 +58,8 @@ def check_memory_limit(memory_limit: float | None) -> int:
     if not memory_limit >= 1:
         raise ValueError(f"memory_limit must be a positive number of bytes, not {memory_limit!r}")
     return int(min(memory_limit, 2**62))
+
+
+def engine_settings(maxdim: int, threshold: float, coeff: int) -> Settings:
+    maxdim, threshold, coeff = check_filtration(maxdim, threshold, coeff)
+    return {"maxdim": maxdim, "threshold": threshold, "coeff": coeff, "route": route}

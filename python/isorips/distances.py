@@ -5,7 +5,7 @@ from __future__ import annotations
 import operator
 from collections.abc import Iterable, Iterator
 from math import inf
-from typing import TYPE_CHECKING, Literal, NamedTuple
+from typing import TYPE_CHECKING, Literal, NamedTuple, get_args
 
 import numpy as np
 
@@ -15,6 +15,8 @@ from isorips._running import Progress, reporting, thread_count
 
 if TYPE_CHECKING:
     from numpy.typing import ArrayLike, NDArray
+
+    from isorips._core_baseline import MatchOptions
 
 __all__ = [
     "Diagrams",
@@ -32,7 +34,7 @@ Solver = Literal["auto", "dense", "paths", "auction"]
 
 # Each metric's columns, and its default order and ground norm.
 _METRICS = {"wasserstein": (2, 1, inf), "order_aware": (4, 2, 2), "bottleneck": (2, inf, inf)}
-_SOLVERS = ("auto", "dense", "paths", "auction")  # in the order of the core's enum
+_SOLVERS = {name: _native.core.Solver[name.upper()] for name in get_args(Solver)}
 _COLUMNS = {2: "(k, 2) for birth and death", 4: "(k, 4) for birth, death, pos1 and pos2"}
 
 
@@ -109,8 +111,8 @@ def order_aware_wasserstein(
 ) -> float:
     """As `wasserstein`, between diagrams of (birth, death, pos1, pos2) rows.
 
-    An unmatched point goes to the middle of its bar on the diagonal, and to the mean positions of
-    the finite bars of its own diagram. The result need not obey the triangle inequality.
+    An unmatched point goes to ((b + d) / 2, (b + d) / 2, mean pos1, mean pos2), with the means
+    taken over the finite bars of its own diagram. The result need not obey the triangle inequality.
     """
     return _distance(a, b, 4, _options("order_aware", order, ground, rtol, solver))
 
@@ -180,12 +182,9 @@ def pairwise_distances(
         return _native.core.pairwise_distances(first, second, options, thread_count(n_jobs), report)
 
 
-_Options = tuple[float, float, float, bool, int]
-
-
 def _options(
     metric: str, order: float | None, ground: float | None, rtol: float, solver: str
-) -> _Options:
+) -> MatchOptions:
     if metric not in _METRICS:
         raise ValueError(f"metric must be one of {list(_METRICS)}, not {metric!r}")
     if solver not in _SOLVERS:
@@ -193,16 +192,16 @@ def _options(
     if metric == "bottleneck" and order not in (None, inf):
         raise ValueError("the bottleneck distance takes no order")
     _, usual_order, usual_ground = _METRICS[metric]
-    return (
-        float(usual_order if order is None else order),
-        float(usual_ground if ground is None else ground),
-        float(rtol),
-        metric == "order_aware",
-        _SOLVERS.index(solver),
-    )
+    return {
+        "order": float(usual_order if order is None else order),
+        "ground": float(usual_ground if ground is None else ground),
+        "rtol": float(rtol),
+        "order_aware": metric == "order_aware",
+        "solver": _SOLVERS[solver],
+    }
 
 
-def _distance(a: ArrayLike, b: ArrayLike, columns: int, options: _Options) -> float:
+def _distance(a: ArrayLike, b: ArrayLike, columns: int, options: MatchOptions) -> float:
     return _native.core.diagram_distance(*_both(a, b, columns), options)
 
 

@@ -39,7 +39,7 @@ class VietorisRips(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         self,
         dimensions: int | Sequence[int] = 1,
         *,
-        metric: Metric = "euclidean",
+        metric: Metric | None = None,
         threshold: float = math.inf,
         coeff: int = 2,
         sequence_edges: bool = False,

@@ -98,6 +98,7 @@ def test_rounding_comes_first(kind):
     rng = np.random.default_rng(3)
     for _ in range(10):
         matrix = 1 + 3e-7 * random_matrix(rng, 8, kind)
+        np.fill_diagonal(matrix, np.minimum(matrix.diagonal(), 2))  # inf there is refused
         thresh = rng.choice(matrix.ravel())
         found = ripser(matrix, 2, thresh, distance_matrix=True)["dgms"]
         right = textbook_diagrams(matrix.astype(np.float32), 2, np.float32(thresh))
@@ -233,3 +234,40 @@ def test_signatures(peer, name):
     assert [(p.name, p.default) for p in ours.values()] == [
         (p.name, p.default) for p in theirs.values()
     ]
+
+
+BYTES = np.random.default_rng(3).integers(0, 256, (20, 8)).astype(np.uint8)
+
+
+@pytest.mark.parametrize("n_perm", [None, 12])
+@pytest.mark.parametrize(
+    ("rows", "metric"),
+    [
+        (BYTES, lambda a, b: np.unpackbits(a ^ b).sum()),
+        (BYTES > 99, lambda a, b: (a & ~b).sum() + (b & ~a).sum()),
+        (BYTES + np.int64(2**60), lambda a, b: np.abs(a - b).sum()),
+        (BYTES.astype(str), lambda a, b: len(set("".join(a)) ^ set("".join(b))) + (a != b).sum()),
+        (BYTES / 2, lambda a, b: np.abs(a - b).sum() + max(a[0], b[0]) + 1),
+    ],
+    ids=["bytes", "booleans", "large integers", "strings", "births"],
+)
+def test_a_function_gets_the_rows_as_they_came(rows, metric, n_perm):
+    matrix = np.array([[metric(a, b) for b in rows] for a in rows], float)
+    found = ripser(rows, metric=metric, n_perm=n_perm)
+    kept = found["idx_perm"]
+    assert_array_equal(found["dperm2all"], matrix[kept])
+    right = textbook_diagrams(matrix[np.ix_(kept, kept)], 1)
+    assert [sorted(bars.tolist()) for bars in found["dgms"]] == right
+
+
+def test_a_function_gets_sparse_rows(peer):
+    rows, metric = sparse.csr_matrix(BYTES / 2), lambda a, b: abs(a - b).sum() + (a - b).nnz
+    ours, theirs = (call(rows, metric=metric) for call in (ripser, peer.ripser))
+    assert_array_equal(ours["dperm2all"], theirs["dperm2all"])
+
+
+@pytest.mark.parametrize("form", [np.array, sparse.coo_matrix])
+@pytest.mark.parametrize("diagonal", [[np.inf] * 3, [0, np.inf, 0]])
+def test_edges_are_not_lost_to_inf_on_the_diagonal(form, diagonal):
+    with pytest.raises(ValueError, match="inf on its diagonal"):
+        ripser(form(1 - np.eye(3) + np.diag(diagonal)), distance_matrix=True)

@@ -13,7 +13,6 @@ from scipy.sparse import coo_array
 import isorips
 from fuzz.fuzzing import fuzz, mutated_array, mutated_bytes
 from isorips import _native
-from isorips._settings import Settings
 from isorips.cli._rips_files import read_input
 from isorips.text import Embeddings, _numbers, retrieve, score_pairs
 from isorips.text._numeric import _arithmetic
@@ -27,14 +26,15 @@ ENTRY_POINTS = [
     for module, contents in MODULES.items()
     for name, value in vars(contents).items()
     if isroutine(value) and value.__module__ == contents.__name__
-    if name != "cpu_has_x86_64_v3" and not name.startswith("_")
+    if name not in ("cpu_has_x86_64_v3", "cpu_quota", "available_memory")
+    if not name.startswith("_")
 ]
 CHOICES = {
     "maxdim": [0, 1, 2, 3],
     "threshold": [-1.0, 0.0, 0.5, 1.5, 1e308],
     "coeff": [2, 3, 65521],
     "sequence_edges": [False, True],
-    "metric": [-1, 0, 1, 2, 3],
+    "metric": list(_native.core.Metric),
     "threads": [1, 3],
     "memory_limit": [1, 2000, 20_000],
 }
@@ -55,6 +55,7 @@ def tour(folder):
         isorips.ripser(points, n_perm=7)
         isorips.ripser(graph, distance_matrix=True, do_cocycles=True)
         isorips.lower_star_img(points)
+        isorips.persistence(points[: points.shape[1]])
     for width, metric in (2, "wasserstein"), (2, "bottleneck"), (4, "order_aware"):
         a, b = np.sort(rng.random((2, 12, width)))
         for solver in "dense", "paths", "auction":
@@ -74,7 +75,7 @@ def tour(folder):
     vectors.known_words("a" + "\u0301" * 300)
     retrieve(texts, texts, vectors, vectors, n_jobs=1)
     # Nothing small reaches these by itself.
-    _native.core.ripser_edge_count(points, Settings(metric=0))
+    _native.core.ripser_edge_count(points, {"threads": 1})
     _native.core.assignment_costs(rng.random((2, 9, 9)), 1)
 
 
@@ -102,9 +103,11 @@ def calls(tmp_path_factory):
 
 
 def mutated(rng, value):
-    if isinstance(value, Settings):  # Python has checked these, so they stay within their ranges
+    if isinstance(value, dict) and "threads" in value:  # Python keeps these within their ranges
         name = rng.choice(list(CHOICES))
-        return value._replace(**{name: rng.choice(CHOICES[name])})
+        return value | {name: rng.choice(CHOICES[name])}
+    if isinstance(value, dict):
+        return dict(zip(value, mutated(rng, list(value.values())), strict=True))
     if isinstance(value, tuple | list) and value:
         items = list(value)
         heavy = [5 if isinstance(item, np.ndarray | bytes | tuple | list) else 1 for item in items]

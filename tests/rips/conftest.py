@@ -1,16 +1,16 @@
 import pytest
 
-from isorips import _settings
+from isorips import _native, _settings
 
-LINKS, LOOPS, DENSE, SPARSE, TREE, TILES = 1, 2, 4, 8, 16, 32
+Route = _native.core.Route
 ROUTES = {
     "default": 0,
-    "links-dense": LINKS | DENSE | TILES,
-    "links-sparse": LINKS | SPARSE | TREE,
-    "loops-dense": LOOPS | DENSE | TILES,
-    "loops-sparse": LOOPS | SPARSE | TILES,
-    "loops-tree-bits": LOOPS | DENSE | TREE,
-    "loops-tree-lists": LOOPS | SPARSE | TREE,
+    "links-dense": Route.LINKS | Route.DENSE | Route.TILES,
+    "links-sparse": Route.LINKS | Route.SPARSE | Route.TREE,
+    "loops-dense": Route.LOOPS | Route.DENSE | Route.TILES,
+    "loops-sparse": Route.LOOPS | Route.SPARSE | Route.TILES,
+    "loops-tree-bits": Route.LOOPS | Route.DENSE | Route.TREE,
+    "loops-tree-lists": Route.LOOPS | Route.SPARSE | Route.TREE,
 }
 
 

@@ -1,5 +1,7 @@
 """Every form of one input gives one answer, and bad input says what is wrong and where."""
 
+import pickle
+from functools import partial
 from math import inf, nan
 
 import numpy as np
@@ -7,7 +9,7 @@ import pytest
 from scipy import sparse
 from scipy.spatial.distance import cdist, pdist, squareform
 
-from isorips import farthest_points, persistence
+from isorips import distance_matrices, farthest_points, persistence, persistence_batch
 from rips_oracles import sorted_diagrams
 
 POINTS = np.random.default_rng(0).normal(size=(90, 4))
@@ -246,3 +248,48 @@ def test_a_sample_is_distinct_and_the_same_on_any_number_of_threads():
     assert radii[7] > 0 == radii[8]
     assert np.array_equal(taken, farthest_points(points, 20, n_jobs=1)[0])
     assert radii[3] == cdist(points, points[taken[:4]]).min(axis=1).max()
+
+
+UNIT = (POINTS / np.linalg.norm(POINTS, axis=1, keepdims=True)).astype(np.float32)
+
+
+@pytest.mark.parametrize(
+    "matrix",
+    [MATRIX, MATRIX.round().astype(int).tolist(), 1 - UNIT @ UNIT.T, MATRIX + 1e-9 * np.tri(90)],
+    ids=["exact", "integers", "rounded diagonal", "rounded mirror"],
+)
+def test_a_distance_matrix_is_not_taken_for_points(matrix):
+    calls = [
+        partial(persistence, matrix),
+        partial(persistence, matrix, subsample=5),
+        partial(farthest_points, matrix, 5),
+        partial(persistence_batch, [POINTS, matrix]),
+        partial(persistence_batch, np.array([matrix])),
+        partial(distance_matrices, [matrix]),
+    ]
+    for call in calls:
+        with pytest.raises(ValueError, match="metric='precomputed'"):
+            call()
+        call(metric="euclidean")
+
+
+@pytest.mark.parametrize("points", [POINTS[:4], np.eye(3), np.zeros((3, 3)), [[0, 0], [1, 0]]])
+def test_other_square_arrays_are_points(points):
+    assert sorted_diagrams(persistence(points)) == of_matrix(pdist(points))
+
+
+def test_a_refused_item_carries_its_index_through_a_pickle():
+    with pytest.raises(ValueError, match=r"^item 1: this array") as caught:
+        persistence_batch([POINTS, MATRIX])
+    error = pickle.loads(pickle.dumps(caught.value))
+    assert (error.item, str(error)) == (1, f"item 1: {caught.value.reason}")
+
+
+@pytest.mark.parametrize("form", [np.array, sparse.coo_array])
+def test_a_diagonal_of_inf(form):
+    matrix = MATRIX + np.diag([inf] * 90)
+    with pytest.raises(ValueError, match="inf on its diagonal"):
+        of_matrix(form(matrix))
+    with pytest.raises(ValueError, match=r"item 0: .* inf on its diagonal"):
+        persistence_batch([form(matrix)], metric="precomputed")
+    assert of_matrix(form(MATRIX + np.diag([inf] + [0] * 89))) == of_matrix(MATRIX[1:, 1:])

@@ -110,4 +110,5 @@ def test_points_under_a_threshold_need_no_matrix(dimension, metric):
 
 def test_the_environment_caps_the_default_threads(monkeypatch):
     monkeypatch.setenv("OMP_NUM_THREADS", "1")
+    monkeypatch.delenv("MALLOC_TRIM_THRESHOLD_", raising=False)  # left by an earlier Dask cluster
     assert (thread_count(None), thread_count(5)) == (1, 5)

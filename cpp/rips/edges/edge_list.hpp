@@ -1,17 +1,10 @@
 // Lists of edges, made from each kind of input.
 #pragma once
 
+#include "geometry/inputs.hpp"
 #include "rips/edges/space.hpp"
 
 namespace isorips {
-
-// The stored entries of a sparse matrix, in any order and perhaps repeated.
-template <class T>
-struct Entries {
-  size_t size;
-  std::span<const int32_t> rows, columns;
-  std::span<const T> values;
-};
 
 // The length at which some vertex is joined to all others. From then on the complex is a cone.
 template <class T>

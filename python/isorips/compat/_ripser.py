@@ -10,11 +10,20 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from isorips import _native, _settings
-from isorips._inputs import Floats, as_entries, as_floats, as_matrix, as_points, as_reals, is_sparse
-from isorips._metrics import Metric, OtherMetric, is_movable, native_code
+from isorips._inputs import (
+    Floats,
+    as_array,
+    as_entries,
+    as_floats,
+    as_matrix,
+    as_points,
+    as_reals,
+    is_sparse,
+)
+from isorips._metrics import PRECOMPUTED, Metric, OtherMetric, is_movable, native_code
 from isorips._persistence import farthest_points
 from isorips._running import thread_count
-from isorips._settings import PRECOMPUTED, Settings, check_filtration, threads_for
+from isorips._settings import engine_settings, threads_for
 from isorips.compat._lazy import Deferred, LazyDict, settled
 
 Indices = NDArray[np.int64]
@@ -55,16 +64,15 @@ def ripser(
         raise ValueError(f"coeff must be a prime number between 2 and 251, got {coeff!r}")
     if isinstance(maxdim, float) and maxdim % 1 == 0:
         maxdim = int(maxdim)
-    maxdim, thresh, coeff = check_filtration(maxdim, thresh, coeff)
+    settings = engine_settings(maxdim, thresh, coeff)
     code = PRECOMPUTED if distance_matrix else native_code(metric)
-    data = _as_data(X, code)
-    n, width = data.shape
+    data, metric = _as_data(X, code, metric)
+    n, width = np.shape(X) if code is None and len(data) else data.shape
     if n <= width and not distance_matrix:
         _warn_of_shape(n, width)
-    threads = threads_for(data, maxdim, None)
-    native = PRECOMPUTED if code is None else code
-    settings = Settings(maxdim, thresh, coeff, False, native, _settings.route, threads)
-    core, wanted = _native.core, bool(do_cocycles)
+    settings["threads"] = threads_for(data, maxdim, None)
+    settings["metric"] = PRECOMPUTED if code is None else code
+    core = _native.core
 
     sampled = bool(n_perm) and _check_sample(data, n_perm) < n
     if sampled:
@@ -77,21 +85,19 @@ def ripser(
             data = distances = _square(data, metric)
         elif code != PRECOMPUTED and n <= _EAGER_POINTS:
             data = distances = core.distance_rows(data, None, settings)
-            native = PRECOMPUTED
+            settings["metric"] = PRECOMPUTED
         elif code != PRECOMPUTED:
             data = data.copy()  # the caller may change theirs before ours is read
             distances = Deferred(core.distance_rows, data, None, settings)
 
-    edges: int | Deferred
-    if native != PRECOMPUTED:
-        diagrams, cocycles = core.ripser_points(data, settings, wanted)
+    source = data if isinstance(data, np.ndarray) else as_entries(data)
+    edges: int | Deferred | None
+    diagrams, cocycles, edges = core.ripser(source, settings, bool(do_cocycles))
+    if isinstance(source, tuple):
+        copies = (part.copy() for part in source[1:])
+        edges = Deferred(_count_entries, n, *copies, settings["threshold"])
+    elif edges is None:
         edges = Deferred(core.ripser_edge_count, data, settings)
-    elif isinstance(data, np.ndarray):
-        diagrams, cocycles, edges = core.ripser_matrix(data, settings, wanted)
-    else:
-        entries = as_entries(data)
-        diagrams, cocycles = core.ripser_sparse(*entries, settings, wanted)
-        edges = Deferred(_count_entries, n, *(part.copy() for part in entries[1:]), thresh)
     if sampled:
         for cocycle in (rows for own in cocycles for rows in own):
             cocycle[:, :-1] = kept[cocycle[:, :-1]]
@@ -118,7 +124,7 @@ def get_greedy_perm(
         the rows taken to all rows.
     """
     code = PRECOMPUTED if distance_matrix else native_code(metric)
-    data = _as_data(X, code)
+    data, metric = _as_data(X, code, metric)
     count = _check_sample(data, n_perm or data.shape[0])
     kept, radii, distances = _sample(X, data, count, code, metric)
     return kept, radii, settled(distances)
@@ -129,18 +135,24 @@ def lower_star_img(img: ArrayLike) -> NDArray[np.float64]:
     pixels = as_floats(img).astype(np.float64, copy=False)
     if pixels.ndim != 2:
         raise ValueError(f"an image must have one channel and shape (m, n), not {pixels.shape}")
-    return _native.core.ripser_lower_star(pixels, thread_count(None))
+    return _native.core.ripser_lower_star(pixels, {"threads": thread_count(None)})
 
 
-def _as_data(X: Any, code: int | None) -> Any:
-    if code != PRECOMPUTED:
-        if type(X) is not np.ndarray and is_sparse(X) and X.shape[0] == X.shape[-1]:
-            X = X.toarray()  # the flag has already said that these are points
-        return as_points(X, movable=is_movable(code))
-    shape = np.shape(X)
-    if len(shape) != 2 or shape[0] != shape[1]:
-        raise ValueError("Distance matrix is not square")
-    return X if type(X) is not np.ndarray and is_sparse(X) else as_matrix(X)
+def _as_data(X: Any, code: int | None, metric: Metric) -> tuple[Any, Metric]:
+    if code == PRECOMPUTED:
+        shape = np.shape(X)
+        if len(shape) != 2 or shape[0] != shape[1]:
+            raise ValueError("Distance matrix is not square")
+        return X if type(X) is not np.ndarray and is_sparse(X) else as_matrix(X), metric
+    if callable(metric) and np.ndim(X) == 2:
+        # A function gets the rows as they came, of any type, so their numbers stand in as points.
+        table = X.tocsr() if is_sparse(X) else as_array(X)
+        rows = [table[[i]] for i in range(X.shape[0])] if is_sparse(X) else list(table)
+        numbers = np.arange(len(rows), dtype="f4" if table.dtype == "f4" else "f8")
+        return numbers[:, None], lambda a, b: metric(rows[int(a[0])], rows[int(b[0])])
+    if type(X) is not np.ndarray and is_sparse(X) and X.shape[0] == X.shape[-1]:
+        X = X.toarray()  # the flag has already said that these are points
+    return as_points(X, movable=is_movable(code)), metric
 
 
 def _warn_of_shape(n: int, width: int) -> None:
@@ -178,9 +190,10 @@ def _sample(
         distances = as_reals(X)[kept]
     elif code is None:
         distances = OtherMetric(data, metric).between(data[kept], data)
-        distances[np.arange(len(kept)), kept] = 0
+        if not callable(metric):
+            distances[np.arange(len(kept)), kept] = 0
     else:
-        settings = Settings(metric=code, threads=thread_count(None))
+        settings = {"metric": code, "threads": thread_count(None)}
         distances = Deferred(_native.core.distance_rows, data.copy(), kept.copy(), settings)
     return kept, radii.astype(np.float64), distances
 
@@ -202,7 +215,10 @@ def _square(points: Floats, metric: Metric) -> Floats:
 
     _native.core.require_memory(len(points) ** 2 * points.itemsize * 3 // 2, 0)
     lengths = OtherMetric(points, metric).condensed(0)
-    return lengths if lengths.ndim == 2 else np.asarray(squareform(lengths))
+    square = lengths if lengths.ndim == 2 else np.asarray(squareform(lengths))
+    if callable(metric):  # scikit-learn asks for f(x, x) too, which gives the vertex births
+        np.fill_diagonal(square, [metric(point, point) for point in points])
+    return square
 
 
 def _count_entries(n: int, rows: Indices, columns: Indices, values: Floats, thresh: float) -> int:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass
@@ -11,7 +10,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from isorips import PersistenceBatch, persistence_batch
-from isorips._inputs import Floats
+from isorips._inputs import Floats, ItemError
 from isorips._io import (
     NumberRule,
     ParquetTable,
@@ -176,8 +175,8 @@ def _persistence(clouds: Clouds, options: dict[str, Any], path: str) -> Persiste
         return persistence_batch(clouds.values, offsets=clouds.offsets, **options)
     except (ValueError, MemoryError) as error:
         problem, where = str(error) or "out of memory", f"at or below line {clouds.lines[0]}"
-        if item := re.match(r"item (\d+): ", problem):
-            problem, where = problem[item.end() :], f"line {clouds.lines[int(item[1])]}"
+        if isinstance(error, ItemError):
+            problem, where = error.reason, f"line {clouds.lines[error.item]}"
         raise ValueError(f"{path}, {where}: {problem}") from None
 
 

@@ -81,7 +81,10 @@ def test_word_matching_is_optimal(instruction_set, seed):
     rng = np.random.default_rng(seed)
     a, b = random_corpus(rng, 9), random_corpus(rng, 9)
     candidates = rng.integers(-1, 9, (9, 5)).astype(np.int32)
-    gains = _native.core.match_words(a, b, np.arange(9), candidates, (0.6, 0.25, 0.2), 2)
+    names = "table", "rows", "hubness", "weights", "spellings", "words", "offsets"
+    sides = (dict(zip(names, side, strict=True)) for side in (a, b))
+    likeness = {"spelling": 0.6, "spelling_floor": 0.25, "distance": 0.2}
+    gains = _native.core.match_words(*sides, np.arange(9), candidates, likeness, 2)
     expected = [
         [naive_gain(a, i, b, j, 0.6, 0.25, 0.2) if j >= 0 else 0 for j in row]
         for i, row in enumerate(candidates)

@@ -135,7 +135,7 @@ def nearest(
     merged = parts.pop()
     while parts:
         merged = np.sort(np.hstack([merged, parts.pop()]), axis=1)[:, ::-1][:, : shape[1]]
-    first, second = (Neighbours(*_native.core.read_leaders(keys)) for keys in (of_a, merged))
+    first, second = (Neighbours(*_native.core.read_top_k(keys)) for keys in (of_a, merged))
     return first, second
 
 

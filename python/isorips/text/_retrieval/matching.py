@@ -21,7 +21,7 @@ _BORROWED = 50  # words' worth of the other side's mean, for a side of very few
 _HUB_WORDS = 2000  # the frequent words of the other side, against which hubness is measured
 _HUBNESS = 0.6  # the share of its excess hubness that a word forfeits
 _WEIGHT_POWER = 0.35  # matching weighs a word by its pooling weight to this power
-_LIKENESS = 0.6, 0.25, 0.2  # of equal spellings; their least overlap; the penalty for distance
+_LIKENESS = {"spelling": 0.6, "spelling_floor": 0.25, "distance": 0.2}  # see word_matching.hpp
 _MARGIN_WEIGHT = 0.12
 _BLOCK = 1 << 14
 
@@ -63,7 +63,7 @@ class WordMatching:
         matched = (gains.mean(axis=2) + gains.min(axis=2)) / 2
         return best_first(matched + _MARGIN_WEIGHT * found.values, found.indices, gains.shape[1])
 
-    def _prepared(self, side: int, sentences: NDArray[Any]) -> tuple[NDArray[Any], ...]:
+    def _prepared(self, side: int, sentences: NDArray[Any]) -> dict[str, NDArray[Any]]:
         corpus, hubness, groups = self._sides[side], self._hubness[side], self._groups[side]
         words = corpus.words_of(sentences)
         words = words[np.isnan(hubness[words])]
@@ -75,8 +75,8 @@ class WordMatching:
             vectors, others = corpus.table[corpus.rows[block]], self._frequent[1 - side]
             near = nearest(vectors, others, NEIGHBOURHOOD, 0, self._threads)[0]
             hubness[block] = _HUBNESS * (near.hubness() - self._usual[side])
-        weights = self._weights[side]
-        return corpus.table, corpus.rows, hubness, weights, groups, corpus.words, corpus.offsets
+        own = {"hubness": hubness, "weights": self._weights[side], "spellings": groups}
+        return own | {key: getattr(corpus, key) for key in ("table", "rows", "words", "offsets")}
 
 
 def _whiten(table: Vectors, masses: Vectors) -> Vectors:

@@ -1,0 +1,36 @@
+// Every threshold at which matching changes solver. All solvers give the same distance up to
+// rounding, so these trade only time and memory. bench/test_solvers.py times each solver on both
+// sides of them. A constant that tunes one solver's own steps stands beside that solver.
+#pragma once
+
+#include <cstddef>
+
+namespace isorips::matching {
+
+// Up to this many pairs of points, the dense solver's whole rows of costs beat the auction's tree.
+inline constexpr size_t kMaxDenseCosts = 1 << 17;
+
+// Beyond this many costs, the dense solver computes a row again rather than storing it. That is as
+// quick as fetching it, and memory stays linear.
+inline constexpr size_t kMaxStoredCosts = 1 << 17;
+
+// On a line, up to this many points on the smaller side, one sweep of the whole table is quicker
+// than several passes over a band.
+inline constexpr size_t kMaxSwept = 600;
+
+// Beyond this order most costs would underflow, so the bottleneck distance is found first and
+// taken as their unit.
+inline constexpr double kHighOrder = 16;
+
+// The same for the auction, which needs a good first epsilon as soon as costs vary widely.
+inline constexpr double kHighAuctionOrder = 2;
+
+// Beyond this order, the distance is the bottleneck distance to the last digits.
+inline constexpr double kMaxOrder = 1e15;
+
+// Problems in one piece of a team's work: enough to repay a thread, few enough to share evenly.
+inline size_t problems_per_piece(double rows, double columns) {
+  return (1 << 15) / ((rows + 8) * (columns + 8));
+}
+
+}  // namespace isorips::matching
