@@ -57,14 +57,17 @@ encoder_options = stacked(
         help="Pairs on which it centres each language: a table, or two files.",
     ),
 )
+table_options = stacked(
+    click.option("--source", metavar="COLUMN", help="The column of source sentences."),
+    click.option("--target", metavar="COLUMN", help="The column of target sentences."),
+    click.option("--no-header", is_flag=True, help="There is no header; columns are 1, 2, ..."),
+    encoding_option("the sentences"),
+)
 scoring_options = stacked(
     vector_options,
     encoder_options,
-    click.option("--source", metavar="COLUMN", help="The column of source sentences."),
-    click.option("--target", metavar="COLUMN", help="The column of target sentences."),
+    table_options,
     list_option("--columns", help="Columns of your own scores, such as model_score."),
-    click.option("--no-header", is_flag=True, help="There is no header; columns are 1, 2, ..."),
-    encoding_option("the sentences"),
     stopword_options,
     list_option(
         "-m",

@@ -2,13 +2,25 @@
 
 from __future__ import annotations
 
+import sys
 from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any
 
 import click
 
-from isorips.cli._common import INPUT, encoding_option, jobs_option
-from isorips.cli._scoring import list_option, read_pairs
+from isorips.cli._common import INPUT, OUTPUT, jobs_option, protect_inputs
+from isorips.cli._scoring import (
+    asked_methods,
+    checked_inputs,
+    list_option,
+    load_sides,
+    read_pairs,
+    scoring_arguments,
+    scoring_options,
+    table_arguments,
+    table_options,
+    term,
+)
 from isorips.cli._vectors import (
     chosen,
     load_stopwords,
@@ -17,7 +29,6 @@ from isorips.cli._vectors import (
     vector_options,
 )
 from isorips.cli.align import alignment_options, in_one_space, metric_option
-from isorips.cli.evaluate_quality import quality
 
 if TYPE_CHECKING:
     from isorips.text.evaluation import Ranking
@@ -26,7 +37,7 @@ _COUNT = click.IntRange(1)
 _seed_option = click.option("--seed", type=click.IntRange(0), help="Of the sample.")
 
 
-@click.group(commands=[quality])
+@click.group()
 def evaluate() -> None:
     """Run the experiments of Meiron and Bobrowski's paper on your own files."""
 
@@ -86,10 +97,7 @@ def words(test: str, **options: Any) -> None:
 @click.argument("files", nargs=-1, type=INPUT, metavar="TABLE | SOURCES TARGETS")
 @vector_options
 @alignment_options
-@click.option("--source", metavar="COLUMN", help="The column of source sentences.")
-@click.option("--target", metavar="COLUMN", help="The column of target sentences.")
-@click.option("--no-header", is_flag=True, help="There is no header; columns are 1, 2, ...")
-@encoding_option("the sentences")
+@table_options
 @stopword_options
 @click.option("--queries", type=_COUNT, help="[default: 2000]")
 @click.option("--candidates", type=_COUNT, help="[default: 20000]")
@@ -124,3 +132,51 @@ def retrieval(files: tuple[str, ...], **options: Any) -> None:
         notes[name] = f"  {verdict} length: {gain:+.1f} ({low:+.1f} to {high:+.1f})"
     click.echo(f"{len(queries):,} queries among {len(candidates):,} candidates.")
     click.echo(_table(rankings, notes))
+
+
+@evaluate.command(no_args_is_help=True)
+@click.argument("test", type=INPUT)
+@click.option("--gold", required=True, metavar="COLUMN", help="Quality scores; higher is better.")
+@click.option("--train", type=INPUT, multiple=True, help="A table to fix combinations on.")
+@click.option(
+    "--combine",
+    multiple=True,
+    metavar="SUM",
+    help="Methods and columns, as in clm+opd0+model_score.  [default: all together]",
+)
+@click.option("--save-combination", type=OUTPUT, help="Save the last fitted combination.")
+@scoring_options
+def quality(test: str, **options: Any) -> None:
+    """Correlate the methods with people's scores of translations, beside the length controls.
+
+    \b
+      isorips evaluate quality test.tsv --train dev.tsv --gold z_mean \\
+          --source-vectors en.vec --target-vectors de.vec
+    """
+    from isorips.text.evaluation import evaluate_quality
+
+    saved = options["save_combination"]
+    protect_inputs(saved, checked_inputs(options, [test, *options["train"]]))
+    if (options["combine"] or saved) and not options["train"]:
+        raise click.UsageError("--combine and --save-combination need --train")
+    if saved == "-":
+        raise click.UsageError("--save-combination needs a file of its own")
+    source_vectors, target_vectors = load_sides(options)
+    report = evaluate_quality(
+        test,
+        source_vectors,
+        target_vectors,
+        asked_methods(options),
+        gold=options["gold"],
+        train=options["train"],
+        combinations=["+".join(map(term, text.split("+"))) for text in options["combine"]] or None,
+        columns=options["columns"] or (),
+        progress=sys.stderr.isatty(),
+        **table_arguments(options),
+        **scoring_arguments(options),
+    )
+    click.echo(report)
+    if saved:
+        if not report.combinations:
+            raise ValueError("no combination was fitted, so none was saved")
+        [*report.combinations.values()][-1].save(saved)
