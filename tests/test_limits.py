@@ -15,7 +15,6 @@ import pytest
 from scipy.sparse import coo_array
 
 import isorips
-from isorips.cli._rips_files import read_input
 from isorips.concepts import Concepts, read_word_similarity
 from isorips.text import Embeddings, read_dictionary, retrieve, score_pairs
 from isorips.text._jobs.pair_files import PairFile
@@ -85,10 +84,16 @@ CASES = {
     "memory for edges": (lambda: isorips.persistence(CLOUD, 2, n_jobs=1), MEMORY),
     "memory for a metric": (lambda: isorips.persistence(CLOUD, metric="chebyshev"), MEMORY),
     "memory for matrices": (lambda: isorips.distance_matrices([CLOUD], n_jobs=1), MEMORY),
-    "gzipped points": (lambda: read_input(endless(), None), MEMORY),
-    "ragged points": (lambda: read_input(b"1 " * 10**5 + b"\na 1" * 10**4, None), MEMORY),
-    "declared points": (lambda: read_input(npy_header(10**9, 10**6), None), "allocate|.npy"),
-    "declared DIPHA": (lambda: read_input(struct.pack("<3q", 8067171840, 7, 10**9), None), "bytes"),
+    "gzipped points": (lambda: isorips.read_points(file(endless())), MEMORY),
+    "ragged points": (lambda: isorips.read_points(file(b"1 " * 10**5 + b"\na 1" * 10**4)), MEMORY),
+    "declared points": (
+        lambda: isorips.read_points(file(npy_header(10**9, 10**6))),
+        "allocate|.npy",
+    ),
+    "declared DIPHA": (
+        lambda: isorips.read_points(file(struct.pack("<3q", 8067171840, 7, 10**9))),
+        "bytes",
+    ),
     "line of pairs": (lambda: PairFile([file(endless(), "a.gz")]), LINE),
     "line of a dictionary": (lambda: read_dictionary(file(endless(), "a.gz")), LINE),
     "line of scored words": (lambda: read_word_similarity(file(endless(), "a.gz")), LINE),

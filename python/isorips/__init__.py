@@ -1,6 +1,7 @@
 """Vietoris-Rips persistent homology and distances between its diagrams."""
 
 from isorips._batch import distance_matrices, persistence_batch
+from isorips._io import PointFile, read_points
 from isorips._persistence import farthest_points, persistence
 from isorips._pickling import pickle_under
 from isorips._results import Matrices, Persistence, PersistenceBatch
@@ -18,6 +19,7 @@ __all__ = [
     "Matrices",
     "Persistence",
     "PersistenceBatch",
+    "PointFile",
     "Rips",
     "bottleneck",
     "correlation_to_distance",
@@ -30,6 +32,7 @@ __all__ = [
     "pairwise_distances",
     "persistence",
     "persistence_batch",
+    "read_points",
     "ripser",
     "wasserstein",
 ]

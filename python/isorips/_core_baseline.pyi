@@ -101,5 +101,5 @@ def match_words(
     threads: int,
 ) -> _F32: ...
 def parse_table(
-    lines: tuple[str, ...], separator: str, threads: int, /
+    lines: tuple[str, ...], separator: str, skipped: NDArray[np.bool_], threads: int, /
 ) -> NDArray[np.float64] | None: ...

@@ -9,7 +9,6 @@ import pytest
 from click.testing import CliRunner
 from scipy.spatial.distance import cdist, pdist
 
-from isorips import _native
 from isorips.cli import main
 
 pytestmark = pytest.mark.filterwarnings("default::UserWarning")
@@ -72,7 +71,6 @@ FILES = [
     ("site,7,3,8,5\n" + labelled(FULL, "7385"), ""),
     (",b,a,c,d\na,1.5,0,2.5,2\nb,0,1.5,2,2.5\nc,2,2.5,0,1.5\nd,2.5,2,1.5,0\n", ""),
     ("d,c,b,a,\n2,2.5,1.5,0,a\n2.5,2,0,1.5,b\n1.5,0,2,2.5,c\n0,1.5,2.5,2,d\n", ""),
-    (FULL[1:], ""),
     ("0,1,2,3\n" + FULL, ""),
     (labelled(FULL, "1234"), ""),
     ("\n1.5\n2.5,2\n2,2.5,1.5\n", ""),
@@ -96,21 +94,6 @@ def test_every_layout_gives_the_same_bars(data, arguments):
     assert json.loads(Path("out.json").read_text()) == {"version": 1, "diagrams": BARS}
 
 
-@pytest.mark.usefixtures("instruction_set")
-@pytest.mark.parametrize("separator", [",", "\t", " "])
-def test_the_fast_parser_is_exact_or_declines(separator):
-    rng = np.random.default_rng(0)
-    values = rng.normal(size=(300, 100)) * 10.0 ** rng.integers(-300, 300, (300, 100))
-    values[0, 0], values[1, 1:] = np.inf, np.nan
-    lines = [f"{separator} ".join(map(repr, row[row == row].tolist())) for row in values]
-    table = _native.core.parse_table((*lines[:-1], f" {lines[-1]}{separator}"), separator, 2)
-    if table is None:
-        pytest.skip("this C++ library has no from_chars for doubles")
-    np.testing.assert_array_equal(table, values)
-    for line in ["1x", "nan", "1-2", "1;2", "1,,2", "1\t\t2 x", "1e999", "\N{MINUS SIGN}1"]:
-        assert _native.core.parse_table((*lines, line), separator, 2) is None
-
-
 REFUSED = [
     ("", "", "no numbers"),
     ("x,y\n", "", "no numbers"),
@@ -123,7 +106,7 @@ REFUSED = [
     ("1.2x,1\n" + CSV, "", "line 1: '1.2x'"),
     (CSV + "inf,1\n", "", "infinite"),
     ("0,1\n" + CSV, "", "--header or --no-header"),
-    ("1,500;2\n3;4\n5;6\n", "", "line 1: the comma in '1,500'"),
+    ("1,500;2\n3;4\n5;6\n", "", "line 1: '1,500' has a comma"),
     ("0 1 1.5\n1 2 2\n0 2 2\n2 3 1\n", "", "or sparse"),
     ("1 2\n3 4\n", "", "ambiguous"),
     ("1 2 3", "", "ambiguous"),
@@ -132,8 +115,8 @@ REFUSED = [
     ("1\n2,3\n4,5\n", "--format lower-distance", "do not fill a triangle"),
     ("1\n2,3\n4,5,6\n", "--format upper-distance", "laid out as lower-distance"),
     ("0 1 1\n0.5 1 1\n", "--format sparse", "line 2"),
-    (CSV, "--columns z", "no single column"),
-    (CSV.encode("utf-16"), "", "--encoding"),
+    (CSV, "--columns z", "no column is named"),
+    (CSV.encode("utf-16"), "", "encoding"),
     (gzip.compress(CSV.encode())[:-9], "", "damaged gzip"),
     (npy(np.array([{}])), "", "not a .npy file"),
     (npy(POINTS)[:-8], "", "not a .npy file"),

@@ -64,6 +64,15 @@ def test_a_list_column_keeps_its_precision(client):
     assert found.to_numpy().tolist() == expected_bars(singles, metric="cosine")
 
 
+@pytest.mark.parametrize("index", [["time"], ["time", "run"], ["cloud", "time"]])
+def test_a_pandas_index_is_no_coordinate(index):
+    table = long_table(range(3))
+    table = table.assign(**{name: table.index**2 for name in index if name != "cloud"})
+    table.set_index(index).to_parquet("a.parquet")
+    reader, kept = CloudTable("cloud", None, True, "utf-8").open("a.parquet")
+    assert [reader.columns[i] for i in kept] == ["x", "y", "z"]
+
+
 @pytest.mark.parametrize("name", ["a.csv", "a.parquet"])
 def test_a_cloud_may_span_the_blocks_that_are_read(monkeypatch, name):
     monkeypatch.setattr(_cloud_tables, "_ROWS", 7)

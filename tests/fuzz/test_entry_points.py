@@ -13,7 +13,6 @@ from scipy.sparse import coo_array
 import isorips
 from fuzz.fuzzing import fuzz, mutated_array, mutated_bytes
 from isorips import _native
-from isorips.cli._rips_files import read_input
 from isorips.text import Embeddings, _numbers, retrieve, score_pairs
 from isorips.text._numeric import _arithmetic
 from isorips.text._vocabulary import _tokens
@@ -63,7 +62,8 @@ def tour(folder):
         isorips.wasserstein(a[:, :2] * [0, 1], b[:, :2] * [0, 1])
         isorips.paired_distances([a, b], [b, a[:3]], metric=metric)
         isorips.pairwise_distances([a, b], [b] if width == 2 else None, metric=metric)
-    read_input(b"1.5,2\n3,4e1\n5,6\n", None)
+    (folder / "points").write_text("1.5,2\n3,4e1\n5,6\n")
+    isorips.read_points(folder / "points")
     words = [f"w{i}" for i in range(80)]
     vectors = Embeddings(words, rng.normal(size=(80, 5)).astype(np.float32))
     for name in "v.vec", "v.bin":

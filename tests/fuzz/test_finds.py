@@ -10,7 +10,6 @@ from scipy.spatial.distance import pdist, squareform
 import isorips
 from fuzz.fuzzing import fuzz
 from isorips import _metrics, _native
-from isorips.cli._rips_files import read_input
 from isorips.concepts import Concepts
 from isorips.distributed._folder import store_plan, stored_plan
 from isorips.text import Combination, Embeddings, _numbers, read_dictionary, retrieve, score_pairs
@@ -71,9 +70,10 @@ def test_a_mapped_array_of_another_type(tmp_path, name, kind):
         Embeddings.load(tmp_path / "odd")
 
 
-def test_an_npy_header_that_never_closes():
+def test_an_npy_header_that_never_closes(tmp_path):
+    (tmp_path / "a").write_bytes(b"\x93NUMPY\1\0\4\0{(1\n")
     with pytest.raises(ValueError, match=r"not a \.npy file"):
-        read_input(b"\x93NUMPY\1\0\4\0{(1\n", None)
+        isorips.read_points(tmp_path / "a")
 
 
 def test_a_weight_beyond_any_float(tmp_path):
@@ -111,13 +111,15 @@ def test_distances_whose_squares_overflow():
         score_pairs([POINTS * 1e200], [POINTS * 1e200], methods="osdm")
 
 
-def test_a_column_that_counts_the_rows_is_asked_about():
-    text = "".join(f"{i},{x},{y}\n" for i, (x, y, _) in enumerate(POINTS)).encode()
+def test_a_column_that_counts_the_rows_is_asked_about(tmp_path):
+    text = "".join(f"{i},{x},{y}\n" for i, (x, y, _) in enumerate(POINTS))
+    (path := tmp_path / "a").write_text(text)
     with pytest.raises(ValueError, match="the first column counts the rows"):
-        read_input(text, None)
-    assert_array_equal(read_input(text, None, columns=["2", "3"]).data, POINTS[:, :2])
-    assert read_input(text, "point-cloud").data.shape == (9, 3)
-    assert read_input(b"x,y,z\n" + text, None).data.shape == (9, 3)
+        isorips.read_points(path)
+    assert_array_equal(isorips.read_points(path, columns=[2, 3]).data, POINTS[:, :2])
+    assert isorips.read_points(path, format="point-cloud").data.shape == (9, 3)
+    path.write_text("x,y,z\n" + text)
+    assert isorips.read_points(path).data.shape == (9, 3)
 
 
 @pytest.mark.parametrize(("scale", "kind"), [(1e200, "f8"), (1e-60, "f8"), (1e-39, "f4")])

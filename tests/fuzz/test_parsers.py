@@ -13,9 +13,8 @@ from click.testing import CliRunner
 from numpy.testing import assert_array_equal
 
 from fuzz.fuzzing import fuzz, mutated_array, mutated_bytes, mutated_json
-from isorips import _native
+from isorips import _native, read_points
 from isorips.cli import main
-from isorips.cli._number_tables import read_table
 from isorips.concepts import Concepts, read_word_similarity
 from isorips.distributed._cloud_tables import CloudTable
 from isorips.distributed._folder import stored_plan
@@ -223,13 +222,10 @@ def test_inputs_of_barcode(fuzz_file, options):
     fuzz_file(BARCODE_INPUTS[options], read, 40 if options else 250)
 
 
+@pytest.mark.filterwarnings("ignore::UserWarning")
 def test_the_fast_path_for_numbers_reads_as_the_slow_one(fuzz_file, monkeypatch):
     def values(path):
-        try:
-            text = path.read_bytes().decode()
-            return read_table(text, header=None, decimal=None, columns=None, threads=1).values
-        except ValueError as error:
-            raise ValueError(f"{path}: {error}") from None
+        return read_points(path, format="point-cloud", header=False).data
 
     def compare(path):
         fast = values(path)
@@ -237,7 +233,7 @@ def test_the_fast_path_for_numbers_reads_as_the_slow_one(fuzz_file, monkeypatch)
             patch.setattr(_native.core, "parse_table", lambda *_: None)
             assert_array_equal(values(path), fast)
 
-    fuzz_file([table(POINTS), table(MATRIX, ","), table(POINTS * 1e-9, "\t")], compare, 150)
+    fuzz_file([table(POINTS), table(MATRIX, ","), table(LABELLED[1:], "\t")], compare, 150)
 
 
 def as_json(rng, value):

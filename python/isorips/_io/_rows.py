@@ -20,7 +20,9 @@ BARS = "|||"  # as word aligners write it; nothing is quoted
 SPACES = " "  # stands for any run of spaces and tabs
 SEPARATORS = ("\t", BARS, ";", ",", "|")  # the less likely one is within a cell, the earlier
 _QUOTED = r'"[^"]*(?:""[^"]*)*"'
-_ALL_QUOTED = re.compile(rf"{_QUOTED}(?:\t{_QUOTED})*\r*")
+_CELL = re.compile(rf'({_QUOTED}|(?!")[^\t\n]*)(\t|\Z)')
+_OPENS = re.compile(r'(^|\t)"[^"\t]*(""[^"\t]*)*(\t|$)')  # a quoted cell that does not close
+_ROW_CHARACTERS = 1 << 24  # of a TSV row that spans lines
 
 
 def find_separator(
@@ -83,44 +85,47 @@ def _tab_rows(lines: Iterator[str], width: int, line: int, quoted: bool) -> Iter
         cells, span = text.rstrip("\r").split("\t"), 1
         if '"' in text:
             fits = len(cells) == width
-            row: list[str] = []
-            if not fits or any(cell[:1] == '"' and cell.count('"') % 2 for cell in cells):
-                row, taken = _quoted_row(text, ahead, lines, width)
-                swallows = fits and any(other.count("\t") == width - 1 for other in taken)
-                if swallows and not _ALL_QUOTED.fullmatch("\n".join([text, *taken])):
-                    row = []
-            if len(row) == width:
-                cells, span = row, 1 + len(taken)
-                for _ in taken:
-                    ahead.popleft()
-            else:
-                cells = [_unquote(cell, quoted) for cell in cells]
+            cells = [_unquote(cell, quoted) for cell in cells]
+            if not fits or _OPENS.search(text):
+                taken = _until_closed(text, ahead, lines)
+                found = _quoted_cells("\n".join([text, *taken]).rstrip("\r"))
+                whole = [other.count("\t") == width - 1 for other in taken if other.strip()]
+                # Lines that are rows as they stand are merged only if every cell is quoted, as
+                # we write it. Two columns of sentences can look so by chance, and more cannot.
+                ours = all(cell[:1] == '"' for cell in found) and (width > 2 or not all(whole))
+                if len(found) == width and (ours or not (fits and any(whole))):
+                    cells, span = [_unquote(cell, True) for cell in found], 1 + len(taken)
+                    for _ in taken:
+                        ahead.popleft()
         yield line, cells
         line += span
 
 
-def _quoted_row(
-    text: str, ahead: deque[str], lines: Iterator[str], width: int
-) -> tuple[list[str], list[str]]:
-    """The cells of a row under CSV's quoting, if it is sound, and the further lines it takes."""
+def _until_closed(text: str, ahead: deque[str], lines: Iterator[str]) -> list[str]:
+    """The lines after `text` that even its quotation marks out. They stay in `ahead`."""
+    quotes, size, count = text.count('"'), len(text), 0
+    while quotes % 2 and size < _ROW_CHARACTERS:
+        if count == len(ahead):
+            if (following := next(lines, None)) is None:
+                break
+            ahead.append(following)
+        quotes, size, count = (
+            quotes + ahead[count].count('"'),
+            size + len(ahead[count]) + 1,
+            count + 1,
+        )
+    return list(islice(ahead, count))
 
-    def feed() -> Iterator[str]:
-        yield text + "\n"
-        count = edges = 0
-        while edges < width:  # each line with a lone quotation mark ends a cell
-            if count == len(ahead):
-                if (following := next(lines, None)) is None:
-                    return
-                ahead.append(following)
-            yield ahead[count] + "\n"
-            edges += '"' in ahead[count].replace('""', "")
-            count += 1
 
-    reader = csv.reader(feed(), delimiter="\t", strict=True)
-    try:
-        return next(reader), list(islice(ahead, reader.line_num - 1))
-    except csv.Error:
-        return [], []
+def _quoted_cells(row: str) -> list[str]:
+    """The cells of a TSV row, if its quoting is sound. The `csv` module limits a cell's length."""
+    cells, at = [], 0
+    while match := _CELL.match(row, at):
+        cells.append(match[1])
+        if not match[2]:
+            return cells
+        at = match.end()
+    return []
 
 
 def _unquote(cell: str, quoted: bool) -> str:

@@ -82,7 +82,8 @@ class TableReader:
             top = min(filled)
             raise ValueError(
                 f"{path}: found no columns named {' and '.join(map(repr, wanted[0]))}; "
-                f"line {top + 1} is {filled[top][:200]!r}"
+                f"line {top + 1} is {filled[top][:200]!r}. Name the columns to read, or give "
+                "--no-header (in Python, header=False) if the file has no header"
             )
         self.columns, self.found = names(cells), found(cells)
         self._header = cells if header else None

@@ -2,56 +2,40 @@
 
 from __future__ import annotations
 
-import json
 import math
 import sys
-from collections.abc import Iterator
 from contextlib import ExitStack
 from pathlib import Path
 from typing import Any, BinaryIO
 
 import click
-import numpy as np
 
 from isorips._extras import require
 from isorips._inputs import Floats
-from isorips._io import atomic_writer
+from isorips._io import (
+    BAR_WRITERS,
+    FORMATS,
+    atomic_writer,
+    full_format,
+    in_ripser_order,
+    read_points,
+)
 from isorips._persistence import persistence
-from isorips._running import thread_count
 from isorips._settings import check_filtration
 from isorips.cli._cluster import ANY_PATH, cluster_arguments, cluster_options, local_paths
 from isorips.cli._common import OUTPUT, encoding_option, jobs_option, open_output, protect_inputs
-from isorips.cli._rips_files import read_input
 
-_TEXT_FORMATS = ("point-cloud", "distance", "lower-distance", "upper-distance", "sparse")
-_FORMATS = (*_TEXT_FORMATS, "dipha", "binary")
 _PICTURES = ("png", "pdf", "svg")
-
-
-def _text(diagrams: list[Floats]) -> Iterator[str]:
-    for dimension, bars in enumerate(diagrams):
-        yield f"persistence intervals in dim {dimension}:\n"
-        for birth, death in bars.tolist():
-            yield f" [{birth:g},{death:g})\n" if death < math.inf else f" [{birth:g}, )\n"
-
-
-def _csv(diagrams: list[Floats]) -> Iterator[str]:
-    yield "dimension,birth,death\n"
-    for dimension, bars in enumerate(diagrams):
-        yield from (f"{dimension},{birth!r},{death!r}\n" for birth, death in bars.tolist())
-
-
-def _json(diagrams: list[Floats]) -> Iterator[str]:
-    rows = [np.where(np.isinf(bars), np.array(None), bars).tolist() for bars in diagrams]
-    yield json.dumps({"version": 1, "diagrams": rows}) + "\n"
-
-
-_WRITERS = {"text": _text, "csv": _csv, "json": _json}
 
 
 @click.command()
 @click.argument("files", nargs=-1, type=ANY_PATH, metavar="[FILE]")
-@click.option("--format", type=click.Choice(_FORMATS), help="[default: told from the file]")
+@click.option(
+    "--format",
+    type=full_format,
+    metavar="FORMAT",
+    help=f"One of {', '.join(FORMATS)}.  [default: told from the file]",
+)
 @click.option("--dim", type=click.IntRange(0), default=1, help="Highest dimension.  [default: 1]")
 @click.option("--threshold", type=float, default=math.inf, help="The longest edge.")
 @click.option("--modulus", type=int, default=2, help="The prime p of Z/p.  [default: 2]")
@@ -63,7 +47,7 @@ _WRITERS = {"text": _text, "csv": _csv, "json": _json}
 @click.option("-o", "--output", type=ANY_PATH, default="-", help="[default: standard output]")
 @click.option(
     "--output-format",
-    type=click.Choice([*_WRITERS, "tsv", "tsv.gz", "parquet"]),
+    type=click.Choice([*BAR_WRITERS, "tsv", "tsv.gz", "parquet"]),
     help="The last three with --scheduler.  [default: by -o's name, or text]",
 )
 @click.option("--plot", type=OUTPUT, help="Save the diagram and barcode as PNG, PDF or SVG.")
@@ -74,8 +58,8 @@ _WRITERS = {"text": _text, "csv": _csv, "json": _json}
 def barcode(context: click.Context, /, files: tuple[str, ...], output: str, **options: Any) -> None:
     """Compute the Vietoris-Rips barcode of points or of a distance matrix.
 
-    Takes the options and formats of the Ripser command, and also .npy, gzip and a spreadsheet's
-    CSV. Without FILE it reads standard input.
+    Takes the options and formats of the Ripser command, and also a spreadsheet's CSV, gzip,
+    .npy, .mat, OFF, PLY and OBJ. Without FILE it reads standard input.
 
     \b
       isorips barcode points.csv
@@ -85,7 +69,7 @@ def barcode(context: click.Context, /, files: tuple[str, ...], output: str, **op
     if options["scheduler"]:
         _on_cluster(files, output, options)
         return
-    if len(files) > 1 or options["by"] or options["output_format"] not in (None, *_WRITERS):
+    if len(files) > 1 or options["by"] or options["output_format"] not in (None, *BAR_WRITERS):
         raise click.UsageError("several files, --by, and TSV or Parquet output need --scheduler")
     local_paths(files, output, options)
     file = files[0] if files else "-"
@@ -93,15 +77,15 @@ def barcode(context: click.Context, /, files: tuple[str, ...], output: str, **op
         raise click.UsageError("give a file, or pipe one in", context)
     _check(file, output, options)
     suffix = Path(output.lower().removesuffix(".gz")).suffix[1:]
-    write = _WRITERS.get(options["output_format"] or suffix, _text)
+    kind = options["output_format"] or (suffix if suffix in BAR_WRITERS else "text")
     with ExitStack() as stack:
         out = stack.enter_context(open_output(output))
         picture = options["plot"] and stack.enter_context(atomic_writer(options["plot"])).buffer
         description, diagrams = _compute(file, options)
         if picture:
             _plot(diagrams, picture, Path(options["plot"]).suffix[1:].lower())
-        click.echo(description, file=out if write is _text else sys.stderr)
-        out.write("".join(write(diagrams)))
+        click.echo(description, file=out if kind == "text" else sys.stderr)
+        out.write("".join(BAR_WRITERS[kind](diagrams)))
 
 
 def _on_cluster(files: tuple[str, ...], output: str, options: dict[str, Any]) -> None:
@@ -152,31 +136,21 @@ def _check(file: str, output: str, options: dict[str, Any]) -> None:
 
 
 def _compute(file: str, options: dict[str, Any]) -> tuple[str, list[Floats]]:
-    """What the file held, and its bars in the Ripser command's order."""
-    columns = _columns(options)
-    layout = {name: options[name] for name in ("encoding", "header", "decimal")}
-    threads = thread_count(options["jobs"])
-    data = sys.stdin.buffer.read() if file == "-" else Path(file).read_bytes()
+    reading = {name: options[name] for name in ("format", "encoding", "header", "decimal")}
+    found = read_points(file, columns=_columns(options), n_jobs=options["jobs"], **reading)
     try:
-        found = read_input(data, options["format"], columns=columns, threads=threads, **layout)
-        del data
         result = persistence(
             found.data,
             options["dim"],
             metric=found.metric,
             threshold=options["threshold"],
             coeff=options["modulus"],
-            n_jobs=threads,
+            n_jobs=options["jobs"],
         )
     except (ValueError, MemoryError) as error:
         name = "standard input" if file == "-" else file
-        joint = ", " if str(error).startswith("line ") else ": "
-        raise ValueError(f"{name}{joint}{str(error) or 'out of memory'}") from None
-    diagrams = result.diagrams[:1]
-    for bars in result.diagrams[1:]:
-        long = bars[bars[:, 1] > bars[:, 0] * options["ratio"]]
-        diagrams.append(long[np.argsort(-long[:, 0], kind="stable")])
-    return found.description, diagrams
+        raise ValueError(f"{name}: {str(error) or 'out of memory'}") from None
+    return found.description, in_ripser_order(result.diagrams, options["ratio"])
 
 
 def _plot(diagrams: list[Floats], file: BinaryIO, kind: str) -> None:

@@ -12,6 +12,7 @@ import numpy as np
 from isorips import PersistenceBatch, persistence_batch
 from isorips._inputs import Floats, ItemError
 from isorips._io import (
+    NOT_COORDINATES,
     NumberRule,
     ParquetTable,
     Row,
@@ -56,14 +57,14 @@ class CloudTable:
 
     def open(self, path: str) -> tuple[TableReader, list[int]]:
         """The reader, and the positions of the coordinates."""
-        from isorips.cli._rips_files import _NOT_COORDINATES
-
         table = table_reader(path, [[self.by]], header=self.header, encoding=self.encoding)
         by = table.index(self.by)
         if self.columns:
             return table, list(map(table.index, self.columns))
-        labels = _NOT_COORDINATES | {"__null_dask_index__", "__index_level_0__"}
-        kept = [i for i, c in enumerate(table.columns) if i != by and c.casefold() not in labels]
+        index = table.index_columns if isinstance(table, ParquetTable) else ()
+        labels = {table.columns[by], "__null_dask_index__", "__index_level_0__", *index}
+        labels.update(filter(NOT_COORDINATES.fullmatch, table.columns))
+        kept = [i for i, name in enumerate(table.columns) if name not in labels]
         if not kept:
             raise ValueError(f"{path}: found no columns of coordinates beside {self.by!r}")
         return table, kept

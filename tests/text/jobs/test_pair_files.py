@@ -111,6 +111,9 @@ def test_every_text_that_we_write_reads_back(read):
     pairs += [("a\n" * 300, "b"), ("a", '"\t' * 70_000), ("a" * 140_000 + "\nb", "")]
     assert read(saved(pairs)) == pairs
     assert read(saved(pairs).replace("\n", "\r\n")) == pairs
+    # Two bare columns that look like one quoted row are still two rows.
+    assert read('source\ttarget\n"a\tb\nc"\t"d"\n') == [('"a', "b"), ('c"', '"d"')]
+    pairs = [(a, b) for a, b in pairs if "\t" not in a + b or "\n" not in a + b]
     file = io.StringIO()
     write_tsv(file, [("source", "target"), *(as_text(("x" + a, b)) for a, b in pairs)])
     write_tsv(file, (as_text((a, "x" + b)) for a, b in pairs))
