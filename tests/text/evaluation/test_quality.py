@@ -7,7 +7,7 @@ from numpy.testing import assert_allclose
 from scipy.stats import pearsonr
 
 from isorips.cli._common import ReportingGroup
-from isorips.cli.evaluate_quality import quality
+from isorips.cli.evaluate import quality
 from isorips.text import Combination, Embeddings, score_pairs
 from isorips.text._numeric.statistics import correlation
 from isorips.text._scoring.combination import _RIDGE
