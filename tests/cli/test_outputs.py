@@ -5,9 +5,11 @@ import gzip
 import os
 import random
 import resource
+import signal
 import subprocess
 import sys
 from contextlib import contextmanager, suppress
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -146,6 +148,19 @@ def test_python_adds_nothing_as_it_exits():
         command = [sys.executable, "-m", "isorips", "barcode", "points.txt"]
         done = subprocess.run(command, stdout=full, stderr=subprocess.PIPE, text=True)
     assert (done.returncode, done.stderr) == (1, "Error: No space left on device\n")
+
+
+@pytest.mark.parametrize("sent", [signal.SIGTERM, signal.SIGHUP])
+def test_a_terminated_command_leaves_no_draft(folder, sent):
+    before = contents(folder)
+    command = [sys.executable, "-m", "isorips", "score", "-", *BOTH.split(), "-o", "out"]
+    as_usual = partial(signal.signal, sent, signal.SIG_DFL)
+    with subprocess.Popen(command, stdin=subprocess.PIPE, preexec_fn=as_usual) as child:
+        while not any(folder.glob(".isorips-*")):
+            child.stdin.write(b"source\ttarget\n" + b"a b\tc d\n" * 10_000)
+        child.send_signal(sent)
+    assert child.returncode == -sent
+    assert contents(folder) == before
 
 
 def column(path, name):

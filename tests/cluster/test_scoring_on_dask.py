@@ -130,6 +130,20 @@ def test_a_file_cut_anywhere_gives_the_same_rows(monkeypatch, name, saved):
         assert all(part.first - part.lines_before < 30 for part in parts)
 
 
+def test_a_wildcard_enters_no_hidden_folder(tmp_path):
+    top = tmp_path / "_work"
+    for name in "a.tsv", "_y=1/b.tsv", "_temporary/0/a.tsv", "x/_temporary/c.tsv", "x/.old/d.tsv":
+        (top / name).parent.mkdir(parents=True, exist_ok=True)
+        (top / name).touch()
+
+    def found(pattern):
+        sources = _parts.find_sources(top / pattern, tmp_path / "out")
+        return {os.path.relpath(source.path, top) for source in sources}
+
+    assert found("**/*.tsv") == found("**") == found("") == {"a.tsv", "_y=1/b.tsv"}
+    assert found("_temp*/*/*.tsv") == {"_temporary/0/a.tsv"}
+
+
 def test_a_decimal_comma_is_settled_by_the_whole_file(run):
     save("in/a.tsv", [("a b", "b c", "0,5"), ("a c", "a b c", "1,250")])
     assert run(gold="z", partition_rows=1).pairs == 2

@@ -16,6 +16,7 @@ from isorips._io._point_files import FORMATS, full_format, read_points
 from isorips._io._rows import SEPARATORS, SPACES, Row, find_separator, split_line, split_rows
 from isorips._io._streams import BLOCK, ByteSource, FilePath, open_bytes, starts_with
 from isorips._io._tables import OPENING, TableReader, find_column, name_key
+from isorips._io._word_tables import WordTable, warn_left_out
 from isorips._io._writers import as_text, atomic_binary_writer, atomic_writer, from_text, write_tsv
 
 __all__ = [
@@ -35,6 +36,7 @@ __all__ = [
     "Row",
     "TableReader",
     "Where",
+    "WordTable",
     "arrow",
     "as_strings",
     "as_text",
@@ -61,5 +63,6 @@ __all__ = [
     "starts_with",
     "table_reader",
     "utf8_blocks",
+    "warn_left_out",
     "write_tsv",
 ]

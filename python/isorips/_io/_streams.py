@@ -38,7 +38,14 @@ class ByteSource:
         """Fewer bytes only at the end. With no `size`, all that are left."""
         data = self._ahead[: size if size >= 0 else None]
         self._ahead = self._ahead[len(data) :]
-        return data + self._file.read(max(size - len(data), -1))
+        if self.stored_size or size < 0:
+            return data + self._file.read(max(size - len(data), -1))
+        # One `read` would wait on a stalled pipe without handling a signal that had come.
+        pieces, missing = [data], size - len(data)
+        while missing and (piece := self._file.read1(min(missing, BLOCK))):
+            pieces.append(piece)
+            missing -= len(piece)
+        return b"".join(pieces)
 
     def readinto(self, buffer: memoryview) -> int:
         data = self.read(len(buffer))

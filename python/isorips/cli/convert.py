@@ -27,8 +27,7 @@ from isorips.cli._vectors import VECTORS
 @click.option(
     "--errors",
     type=click.Choice(["strict", "replace", "ignore"]),
-    default="strict",
-    help="What to do with bytes in words that do not fit the encoding.",
+    help="What to do with bytes in words that do not fit the encoding.  [default: escape a few]",
 )
 @click.option("--sentencepiece", type=INPUT, help="The model of BPEmb vectors, if not beside them.")
 def convert(
@@ -38,7 +37,7 @@ def convert(
     normalize: bool | None,
     limit: int | None,
     encoding: str,
-    errors: str,
+    errors: str | None,
     sentencepiece: str | None,
 ) -> None:
     """Convert word vectors to another format.

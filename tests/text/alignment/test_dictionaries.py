@@ -17,25 +17,49 @@ def lines(template, pairs=PAIRS):
         lines("{} {}"),
         lines("  {}   {} "),
         "\ufeff" + lines("{} {}\r\n\r"),
-        "# a small dictionary\n" + lines("{} {}"),
         "English German\n" + lines("{} {}"),
         lines("{} {} 0.{i}"),
-        "en\tde\n" + lines("{}\t{}"),
-        "My words\n\nSource\tTarget\n" + lines("{}\t{}") + "Source\tTarget\nlonely\t\n",
-        "My words;;\nENGLISH;Deutsch;\n" + lines("{};{};") + ";;\n",
-        "sep=;\nword;translation\n" + lines("{};{}"),
+        lines("{}\t{}\t0.{i}"),
+        '"source" "target"\n' + lines('"{i}" "{}" "{}"'),
+        "source ||| target\n" + lines("{} ||| {}"),
+        lines("{} {} 0,{i}"),
+        "Source\tTarget\n" + lines("{}\t{}") + "Source\tTarget\n",
+        "ENGLISH;Deutsch;\n" + lines("{};{};") + ";;\n",
+        "word;translation\n" + lines("{};{}"),
         "target,source\n" + lines("{1},{0}"),
         "id,en,de,note\n" + lines('{i},"{}","{}",a noun'),
         ",source_word,target_word\n" + lines("{i}, {}, {}"),
         ",0,1\n" + lines("{i},{},{}"),
         "Hindi\tChinese\n" + lines("{}\t{}"),
-        "en|de\n" + lines("{} | {}"),
+        "English|de\n" + lines("{} | {}"),
         "en_US\tde-DE\n" + lines("{}\t{}"),
     ],
 )
 def test_files_as_people_save_them(tmp_path, text):
     (tmp_path / "d.txt").write_bytes(text.encode())
     assert read_dictionary(tmp_path / "d.txt") == PAIRS
+
+
+@pytest.mark.parametrize(
+    ("text", "note"),
+    [
+        ("# a small dictionary\n" + lines("{} {}"), "line 1 .'# a small"),
+        ("My words;;\nsource;target;\n" + lines("{};{};"), "line 1 .'My words"),
+        ("en\tde\n" + lines("{}\t{}"), "line 1 .'en de', as a header"),
+        ("source,target\n" + lines("{},{}") + "lonely,\n", "line 7 .'lonely', with an empty side"),
+    ],
+)
+def test_what_is_left_out_is_named(tmp_path, text, note):
+    (tmp_path / "d.txt").write_bytes(text.encode())
+    with pytest.warns(UserWarning, match=f"left out {note}"):
+        assert read_dictionary(tmp_path / "d.txt") == PAIRS
+
+
+@pytest.mark.parametrize("first", [("to", "zu"), ("the", "el"), ("word", "German"), ('"', '"')])
+@pytest.mark.parametrize("template", ["{}\t{}", "{} {}"])
+def test_a_first_entry_is_no_header(tmp_path, template, first):
+    (tmp_path / "d.txt").write_bytes(lines(template, [first, *PAIRS]).encode())
+    assert read_dictionary(tmp_path / "d.txt") == [first, *PAIRS]
 
 
 @pytest.mark.parametrize("template", ["{}\t{}", '"{}","{}"', "{};{}"])
@@ -59,6 +83,7 @@ def test_a_header_says_which_language_is_which(tmp_path):
         ("dog,Hund\nyes, please,ja\ncat,Katze\n", "line 2: expected 2 cells, found 3"),
         ("dog\tHund\nice cream\ncat\tKatze\n", "line 2: expected 2 cells, found 1"),
         ("dog\tHund\tperro\n", "line 1: found 3 columns of words"),
+        ("ice cream Eis\n" + "dog Hund 1\n" * 300, "line 1: found 3 columns"),
         ("\n\n", "no pair"),
         ("dog\ncat\n", "no pair"),
     ],

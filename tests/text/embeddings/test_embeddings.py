@@ -9,10 +9,9 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
-from isorips._io import _streams
+from isorips._io import _decoding, _streams
 from isorips.text import Embeddings
 from isorips.text._vector_files import binary as _binary_vectors
-from isorips.text._vector_files import text as _text_vectors
 
 
 @pytest.fixture
@@ -40,6 +39,12 @@ def load(tmp_path):
         ("2 2\nnew york 1 2\ndog 3 4\n", "new york"),
         ("2 2\nroute 66\t1 2\ndog 3 4\n", "route 66"),
         ("2 2\n  1 2\ndog 3 4\n", " "),
+        ("2 2\n\t 1 2\ndog 3 4\n", "\t"),
+        ("\t 1 2\ndog 3 4\n", "\t"),
+        ("\t 1.0 2.0\ndog 3.0 4.0\n", "\t"),
+        ('"\t"\t1\t2\ndog\t3\t4\n', "\t"),
+        ("\t,1,2\ndog,3,4\n", "\t"),
+        (b"2 2\n\t \0\0\x80?\0\0\0@\ndog \0\0@@\0\0\x80@\n", "\t"),
         ('2 2\n"cat" 1 2\ndog 3 4\n', '"cat"'),
         ('" 1 2\ndog 3 4\n', '"'),
         (", 1 2\ndog 3 4\n", ","),
@@ -52,7 +57,7 @@ def load(tmp_path):
         ("cat,1,2\ndog,3,4\n", "cat"),
         ("cat, 1, 2\ndog , 3 , 4,\n", "cat"),
         ('2,2,\n"a,""b",1,2\n,,\ndog,3,4\n', 'a,"b'),
-        ("sep=;\nMy vectors;;\n;;\nword;x;y\n,;1,0;2\nword;x;y\ndog;3;4,0\n", ","),
+        (";;\nword;x;y\n,;1,0;2\nword;x;y\ndog;3;4,0\n", ","),
         ('"7","1,0","2"\n"dog","3","4,0"\n', "7"),
         ("0,1,word\n1.0,2.0,7\n3.0,4.0,dog\n", "7"),
         ("\tx\ty\tword\n0\t1\t2\tcat\n1\t3\t4\tdog\n", "cat"),
@@ -65,7 +70,6 @@ def load(tmp_path):
         (",word,x,y\n0,cat,1,2\n1,dog,3,4\n", "cat"),
         ("\tword\t0\t1\n0\t7\t1.0\t2\n1\tdog\t3\t4\n", "7"),
         ('"V1" "V2"\n"new york" 1 2\n"dog" 3 4\n', "new york"),
-        ("# version 1.2 of the vectors\n2 2\ncat 1 2\ndog 3 4\n", "cat"),
         (b"2 2\ncat \0\0\x80?\0\0\0@\ndog \0\0@@\0\0\x80@\n", "cat"),
         (b"2 2\ncat \0\0\x80?\0\0\0@dog \0\0@@\0\0\x80@", "cat"),
     ],
@@ -84,10 +88,9 @@ def test_files_as_they_are_saved(load, text, word):
         ("1 2\ncat 1 2\ndog 3 4\n", "says 1 rows, but the file has 2"),
         ("2 3\ncat 1 2 3\ndog 3\n", "line 3: expected a word and 3 numbers, found 1"),
         ("2 2\ncat 1 2 3\ndog 3 4\n", "line 2: expected a word and 2 numbers, found 3"),
-        ("2 2\ncat 1,5 2\ndog 3 4\n", "line 2: expected"),
         ("2 2\ncat 1 2\x00x\ndog 3 4\n", "line 2: expected"),
-        ("2 2\ncat nan 2\ndog 3 4\n", "line 2: a value is not a finite"),
-        ("2 2\ncat 1 2\ndog 3 1e39\n", "line 3: a value is not a finite"),
+        ("2 2\ncat nan 2\ndog 3 4\n", "line 2: 'nan' is no finite"),
+        ("2 2\ncat 1 2\ndog 3 1e39\n", "line 3: '1e39' is no finite"),
         (b"2 2\nca\xd1 1 2\ndog 3 4\n", "line 2: not utf-8"),
         ("99999999999 99999999999\ncat 1 2\n", "line 1: .* past the limit"),
         ("99999999 60\ncat 1 2\n", "line 2: expected"),
@@ -97,14 +100,15 @@ def test_files_as_they_are_saved(load, text, word):
         ("cat\tNOUN\t1\t2\ndog\tNOUN\t3\t4\n", "line 1: expected"),
         ("0.5\t1\t2\n0.25\t3\t4\n", "line 1: expected a word before"),
         ("cat;1,500;2\ndog;3,250;4\n", "line 1: .* decimals or thousands"),
-        ("cat;0,5;2\ndog;0.5;4\n", "line 1: .* decimal mark"),
+        ("cat;0,5;2\ndog;0.5;4\n", "line 2: .* decimal mark"),
         ("cat,0,5,-0,25\ndog,1,5,0,75\n", "line 1: commas seem"),
         ('"a\nb",1,2\ndog,3,4\n', "line 1: .* line break"),
-        ("cat,#N/A,#N/A\ndog,3,4\n", "line 1: expected"),
-        ("cat,(0.5),(0.2)\ndog,3,4\n", "line 1: expected"),
+        ("cat,#N/A,#N/A\ndog,3,4\n", "line 1: '#N/A' is no"),
+        ("cat,(0.5),(0.2)\ndog,3,4\n", "line 1: .* is not a number"),
+        ("cat,0.5 1\ndog,0.25 2\n", "line 1: expected a word before"),
         ("word,count,d1,d2\ncat,9,1,2\n", "line 1: the column 'count'"),
-        ("cat,1,2\ndog,,4\nowl,5,6\n", "line 2: expected"),
-        ("cat,1,2\ndog,#REF!,4\nowl,5,6\n", "line 2: expected"),
+        ("cat,1,2\ndog,,4\nowl,5,6\n", "line 2: '' is no"),
+        ("cat,1,2\ndog,#REF!,4\nowl,5,6\n", "line 2: '#REF!' is no"),
         ("2 2\ncat 1 2\ndog 3 4\n".encode("utf-16"), "line 1: not utf-8"),
         (b"\x80\x04cos\nsystem\n", "a pickle"),
         ("0 2\n", "at least one row"),
@@ -116,6 +120,24 @@ def test_files_as_they_are_saved(load, text, word):
 def test_damaged_text_files(load, content, message):
     with pytest.raises(ValueError, match=message):
         load(content)
+
+
+@pytest.mark.parametrize(
+    "top", ["# version 1.2 of the vectors\n2 2\ncat 1 2", "My vectors;;\nword;x;y\ncat;1;2"]
+)
+def test_a_title_is_left_out_and_named(load, top):
+    with pytest.warns(UserWarning, match="left out line 1 .*vectors"):
+        assert load(top + ("\ndog;3;4" if ";" in top else "\ndog 3 4")).words == ["cat", "dog"]
+
+
+@pytest.mark.parametrize("name", ["v.vec", "v.bin"])
+def test_a_word_that_was_cut_within_a_character(load, tmp_path, name):
+    Embeddings(["été", "cutX", "dog"], np.eye(3), normalize=False).save(tmp_path / name)
+    data = (tmp_path / name).read_bytes().replace(b"cutX", b"cut\xc3")
+    with pytest.warns(UserWarning, match="1 of the words"):
+        assert load(data, name).words == ["été", "cut\\xc3", "dog"]
+    with pytest.raises(ValueError, match=r"(line 3|row 2): not utf-8"):
+        load(data, name, errors="strict")
 
 
 def test_damaged_archives(load, tmp_path):
@@ -130,7 +152,7 @@ def test_damaged_archives(load, tmp_path):
 
 @pytest.mark.parametrize("style", ["{!r}", "{:.4f}", "{:.18e}", "{:.5G}", "{:.30f}", "{:.9f}"])
 def test_numbers_are_read_as_python_reads_them(load, style, monkeypatch):
-    monkeypatch.setattr(_text_vectors, "BLOCK", 999)
+    monkeypatch.setattr(_decoding, "BLOCK", 999)
     rng = np.random.default_rng(0)
     values = rng.normal(size=(400, 5)) * 10.0 ** rng.integers(-30, 25, (400, 1))
     fields = [[style.format(value) for value in row] for row in values.tolist()]
@@ -169,7 +191,7 @@ def test_the_callers_array_is_left_alone_and_a_repeat_keeps_its_first_row():
 @pytest.mark.parametrize("n_jobs", [1, 3])
 @pytest.mark.parametrize("header", ["", "3000 4\n"])
 def test_many_blocks(load, header, n_jobs, monkeypatch):
-    monkeypatch.setattr(_text_vectors, "BLOCK", 500)
+    monkeypatch.setattr(_decoding, "BLOCK", 500)
     values = np.random.default_rng(2).integers(-999, 999, (3000, 4)) / 8
     words = [f"w {i}th" if i % 70 == 69 else f"w{i}" for i in range(3000)]
     lines = [f"{w} {' '.join(map(str, row))}\n\n" for w, row in zip(words, values, strict=True)]
@@ -197,7 +219,7 @@ def test_binary_in_many_blocks(load, monkeypatch):
     for damaged, message in [
         (data[:-2], "row 300 is cut short"),
         (data + rows[0], "more data follows"),
-        (data.replace("é17 ".encode(), b"\xff "), "row 18: not utf-8"),
+        (data.replace("é".encode(), b"\xe9\xe9"), "row 1: not utf-8"),
         (b"99999999999" + data[3:], "past the limit"),
     ]:
         with pytest.raises(ValueError, match=message):

@@ -32,6 +32,7 @@ def read(tmp_path):
         ('"src"\t"mt"\n"a, b"\t"ü"\n"c"\t"d"\n', {}),
         ('id, de, en,\n1, ü, "a, b"\n2, d, c,\n', {"source": "EN", "target": "de"}),
         ("a, b\tü\nc\td\n", {"header": False}),
+        ("a, b ||| ü\nc ||| d\n", {"header": False}),
         ("source\ttarget\na, b\tü\nc\td\n", {"encoding": "utf-16"}),
     ],
 )
@@ -92,6 +93,16 @@ def test_a_comma_that_could_group_thousands_is_not_guessed(read):
     with pytest.raises(ValueError, match=r"line 3: .*decimals or thousands"):
         read(text, gold="z")
     assert read(text + "a;b;0,5\n", gold="z").tolist() == [999, 1.234, 0.5]
+
+
+def test_one_invalid_cell_of_a_binary_parquet_column(tmp_path):
+    arrow, parquet = pytest.importorskip("pyarrow"), pytest.importorskip("pyarrow.parquet")
+    columns = {"source": ["é".encode(), None], "target": ["a", "b"], "raw": [b"x", b"y\xff"]}
+    parquet.write_table(arrow.table(columns), tmp_path / "f")
+    (batch,) = PairFile([tmp_path / "f"])
+    assert batch.columns == [("é", ""), ("a", "b"), ("x", "y\\xff")]
+    with pytest.raises(ValueError, match=r"line 2: the raw .* is not UTF-8"):
+        list(PairFile([tmp_path / "f"], source="raw"))
 
 
 def saved(pairs):

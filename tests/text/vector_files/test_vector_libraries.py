@@ -123,6 +123,18 @@ def test_a_fasttext_model_in_another_encoding(data_dir):
     assert Embeddings.load(path, encoding="cp852").words[1] == "který"
 
 
+def test_a_fasttext_model_with_one_word_of_invalid_utf8(model, model_file):
+    model_file.write_bytes(model_file.read_bytes().replace(b"mat\0", b"ma\xc3\0"))
+    with pytest.warns(UserWarning, match="1 of the words"):
+        table = Embeddings.load(model_file, False)
+    assert table.words == [word.replace("mat", "ma\\xc3") for word in model.wv.index_to_key]
+    assert_allclose(vectors_of(table, ["cat", *NEW]), model.wv[["cat", *NEW]], atol=1e-6)
+    theirs = pytest.importorskip("fasttext").load_model(str(model_file))
+    copied = Embeddings.from_fasttext(theirs, False)
+    assert copied.words == table.words
+    assert_allclose(copied.vectors, table.vectors, atol=1e-6)
+
+
 def test_the_fasttext_packages_own_answers(model_file):
     theirs = pytest.importorskip("fasttext").load_model(str(model_file))
     words = [*theirs.get_words(), *NEW]

@@ -98,7 +98,7 @@ class Embeddings(WordVectors):
         *,
         limit: int | None = None,
         encoding: str = "utf-8",
-        errors: str = "strict",
+        errors: str | None = None,
         sentencepiece: FilePath | None = None,
         verify: bool = False,
         n_jobs: int | None = None,
@@ -111,7 +111,8 @@ class Embeddings(WordVectors):
                 "spacy:NAME" for an installed spaCy package.
             normalize: As for the constructor. A mapped file is never normalised twice.
             limit: Keep only so many rows from the top.
-            encoding, errors: How words are decoded, as for `bytes.decode`.
+            encoding, errors: How words are decoded, as for `bytes.decode`. By default, a few
+                words of invalid UTF-8 are kept with their bytes escaped.
             sentencepiece: The model of BPEmb vectors, if it is not beside them under its own name.
             verify: Read even a large mapped file through, to test its checksum.
             n_jobs: Threads. By default, every usable core.

@@ -12,7 +12,7 @@ import zlib
 from typing import IO, Any
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.lib import format as npy
 
 from isorips._io import BLOCK, ByteSource
 from isorips.text._numbers import parse_records
@@ -30,6 +30,11 @@ _HEADER = re.compile(rb" *(\d{1,18}) +(\d{1,18}) *\r?\n")
 _NUMBER_AT_END = re.compile(rb'[ \t,;|"][-+]?\.?\d[-+.,\deE]*[\s,;|"]*\Z')
 _CONTROL = re.compile(rb"[\0-\x08\x0e-\x1f]")
 _INFLATION = 1032  # the most that deflate can expand its input
+# What zipfile and NumPy raise for unknown methods, passwords, wild offsets and broken headers.
+_DAMAGE = (
+    *(KeyError, ValueError, EOFError, RuntimeError, OSError, SyntaxError, TypeError),
+    *(zipfile.BadZipFile, zlib.error, tokenize.TokenError),
+)
 
 
 def is_word2vec_binary(opening: bytes) -> bool:
@@ -70,15 +75,11 @@ def read_word2vec_binary(source: ByteSource, request: Request) -> Contents:
         data = rest + block
         room = table.rows(len(words), min(len(words) + len(data) // size, wanted))
         used, spelled = parse_records(data, room)
-        try:
-            text = spelled.decode(request.encoding, request.errors)
-        except UnicodeDecodeError as error:
-            row = len(words) + spelled.count(b" ", 0, error.start) + 1
-            raise request.undecodable(f"row {row}") from None
-        words += split_words(text, " ")
+        words += split_words(request.decode(spelled, request.encoding, "row", len(words), " "), " ")
         rest = data[used:]
     if wanted == declared and (rest + source.read(MAX_WORD)).strip(b"\r\n"):
         raise ValueError(f"{path}: the header says {declared} rows, but more data follows them")
+    request.check_words(words, allowed=1)
     vectors = table.finish(wanted)
     return Contents(words, vectors if sys.byteorder == "little" else vectors.byteswap(True))
 
@@ -87,17 +88,11 @@ def read_npz(request: Request) -> Contents:
     path, limit = request.path, request.limit
     with open(path, "rb") as file:
         try:
-            with zipfile.ZipFile(file) as archive:
-                size = os.fstat(file.fileno()).st_size
-                words, vectors = (_member(archive, name, size) for name in ("words", "vectors"))
-        except (
-            KeyError,
-            ValueError,
-            EOFError,
-            zipfile.BadZipFile,
-            zlib.error,
-            *_ODD_ZIPS,
-        ) as error:
+            with np.lib.npyio.NpzFile(file, allow_pickle=False) as archive:
+                for name in "words", "vectors":
+                    _check_member(archive.zip, name, os.fstat(file.fileno()).st_size)
+                words, vectors = archive["words"], archive["vectors"]
+        except _DAMAGE as error:
             raise ValueError(
                 f"{path}: expected an archive of the plain arrays 'words' and 'vectors' ({error})"
             ) from None
@@ -108,26 +103,18 @@ def read_npz(request: Request) -> Contents:
     return Contents(words[:limit].tolist(), vectors if limit is None else vectors[:limit].copy())
 
 
-# What zipfile and NumPy raise for unknown methods, passwords, wild offsets and broken headers.
-_ODD_ZIPS = (RuntimeError, OSError, SyntaxError, TypeError, tokenize.TokenError)
-
-
-def _member(archive: zipfile.ZipFile, name: str, archive_size: int) -> NDArray[Any]:
+def _check_member(archive: Any, name: str, archive_size: int) -> None:
+    """NumPy allocates whatever a header declares, so that is first held against the file."""
     info = archive.getinfo(f"{name}.npy")
+    inflation = 1 if info.compress_type == zipfile.ZIP_STORED else _INFLATION
     with archive.open(info) as member:
-        inflation = 1 if info.compress_type == zipfile.ZIP_STORED else _INFLATION
         check_npy(member, min(info.file_size, inflation * archive_size), name)
-        member.seek(0)
-        return np.lib.format.read_array(member, allow_pickle=False)
 
 
 def check_npy(file: IO[bytes], size: int, name: object) -> None:
     """Refuses an array whose header declares more than the limits, or than `size` bytes."""
-    formats = np.lib.format
-    old = formats.read_magic(file) == (1, 0)
-    shape, _, dtype = (formats.read_array_header_1_0 if old else formats.read_array_header_2_0)(
-        file
-    )
+    old = npy.read_magic(file) == (1, 0)
+    shape, _, dtype = (npy.read_array_header_1_0 if old else npy.read_array_header_2_0)(file)
     check_size(shape[0] if shape else 1, math.prod(shape[1:]), name)
     declared = math.prod(shape) * dtype.itemsize
     if not dtype.hasobject and not 0 < declared <= min(size, 4 * MAX_NUMBERS):

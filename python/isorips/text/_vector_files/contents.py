@@ -2,18 +2,22 @@
 
 from __future__ import annotations
 
+import codecs
+import re
+import warnings
 from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from isorips._io import FilePath
+from isorips._io import FilePath, decode
 from isorips.text._vocabulary import Subwords
 
 MAX_ROWS = 100_000_000
 MAX_WIDTH = 65_536
 MAX_NUMBERS = 1 << 33
+_ESCAPED_BYTE = re.compile(r"\\x[89a-f][0-9a-f]")
 
 
 @dataclass(frozen=True)
@@ -21,17 +25,39 @@ class Request:
     path: FilePath
     limit: int | None
     encoding: str
-    errors: str
+    errors: str | None
     threads: int
+    _invalid: dict[int, ValueError] = field(default_factory=dict)
 
     def wanted(self, rows: int) -> int:
         return rows if self.limit is None else min(rows, self.limit)
 
-    def undecodable(self, place: str) -> ValueError:
-        return ValueError(
-            f"{self.path}, {place}: not {self.encoding} text; save the file as UTF-8, "
-            "name its encoding, or set errors to 'replace'"
-        )
+    def decode(self, data: bytes, encoding: str, unit: str, before: int, end: str) -> str:
+        """Words that `end` separates, which follow so many lines or rows of the file."""
+
+        def where(count: int) -> str:
+            return f"{self.path}, {unit} {before + count}"
+
+        try:
+            return decode(data, where, encoding, self.errors or "strict", end)
+        except ValueError as error:
+            if self.errors or codecs.lookup(self.encoding).name != "utf-8":
+                raise
+            self._invalid[before] = error
+            return data.decode(errors="backslashreplace")
+
+    def check_words(self, words: list[str], allowed: int) -> None:
+        """Tells a few broken words, as trainers cut them, from a file in another encoding."""
+        if self._invalid:
+            broken = [word for word in words if _ESCAPED_BYTE.search(word)]
+            sound = sum(not word.isascii() and not _ESCAPED_BYTE.search(word) for word in words)
+            if len(broken) > max(sound, len(words) // 1000, allowed):
+                raise self._invalid[min(self._invalid)]
+            warnings.warn(
+                f"{self.path}: {len(broken):,} of the words are not valid UTF-8, and are kept with "
+                f"their bytes escaped, as in {', '.join(broken[:3])[:80]}",
+                stacklevel=5,
+            )
 
 
 @dataclass

@@ -84,11 +84,8 @@ def read_fasttext(source: ByteSource, request: Request) -> Contents:
     size = 4 * outputs * columns
     if columns != width or not 0 <= outputs <= entries or source.skip(size + 1) != size:
         raise damaged("its output matrix is cut short, or does not end the file")
-    try:
-        words = b"\0".join(spelled).decode(request.encoding, request.errors).split("\0")
-    except UnicodeDecodeError as error:
-        row = error.object.count(b"\0", 0, error.start) + 1
-        raise request.undecodable(f"row {row}") from None
+    words = request.decode(b"\0".join(spelled), request.encoding, "row", 0, "\0").split("\0")
+    request.check_words(words, allowed=1)
     if version == 11 and model == _SUPERVISED:
         longest = 0  # fastText ignores the setting in these
     try:

@@ -2,6 +2,8 @@
 
 word2vec's and GloVe's own files are the plain case. The others come from spreadsheets and data
 frames, with another separator, quotes, decimal commas, a title, column names or row numbers.
+Separators and numbers follow the rules of every table. Rows are split here, since a word may be
+a space, a tab or a quotation mark, and nothing in word2vec's format is quoted.
 """
 
 from __future__ import annotations
@@ -12,19 +14,23 @@ from collections import Counter
 from dataclasses import dataclass, replace
 from itertools import takewhile
 
-from isorips._io import FilePath
+import numpy as np
+from numpy.typing import NDArray
 
-_SEPARATORS = " ,;|"  # a space stands for any run of spaces and tabs
-_ARRANGEMENTS = [(s, False) for s in _SEPARATORS] + [(s, True) for s in "\t,;|"]
-FILLER = _SEPARATORS + '\t\r"'
-COUNTS = re.compile(r'(?!\t0\t1)\s*"?(\d{1,18})"?[\s,;|]+"?(\d{1,18})[\s,;|"]*', re.ASCII)
-_FIELD = re.compile(r"[^ \t]+")
-_NUMBER = re.compile(
-    r"[-+\u2212]?((\d+(\.\d*|,\d+)?|[.,]\d+)(e[-+\u2212]?\d+)?|nan|inf(inity)?)", re.ASCII | re.I
+from isorips._io import (
+    SPACES,
+    FilePath,
+    NumberRule,
+    find_separator,
+    is_number,
+    split_line,
+    warn_left_out,
 )
-_THOUSANDS = re.compile(r"[-+]?[1-9]\d{0,2},\d{3}")
+
+FILLER = ' ,;|\t\r"'
+_COUNTS = re.compile(r' *"?(\d{1,18})"?[\s,;|]+"?(\d{1,18})[\s,;|"]*', re.ASCII)
+_FIELD = re.compile(r"[^ \t]+")
 _WORD_COLUMNS = {"", "word", "words", "token", "tokens", "term", "key", "label", "name", "index"}
-_BESIDE = 0, 1, 2  # names that a header has beside the dimensions'
 _OVERFLOW = 2.0**128 - 2.0**103  # from here up, a double rounds to an infinite float
 _SURELY_COUNTING = 8  # so many values that count up by one are column numbers, whatever the word
 
@@ -33,7 +39,7 @@ Line = tuple[int, str]
 
 @dataclass(frozen=True)
 class Dialect:
-    separator: str = " "
+    separator: str = SPACES
     mark: str = "."
     numbered: bool = False
     """A row opens with its number."""
@@ -43,71 +49,60 @@ class Dialect:
     """They are, but for a phrase's. With neither, as in TSV, they go where they had to be added."""
     word_last: bool = False
 
-    def cells(self, line: str) -> list[str]:
-        if self.separator == " ":
-            return _FIELD.findall(line)
-        try:
-            cells = next(csv.reader([line], delimiter=self.separator, skipinitialspace=True), [])
-        except csv.Error:
-            return []
-        while cells and not cells[-1].strip():
-            cells.pop()
-        return cells
-
     def split(self, line: str, width: int = 0) -> tuple[str | None, list[str]]:
-        """A line's word, or None if it has no single one, and the numbers that end it."""
+        """A line's word, or None if it has no single one, and the cells of its values."""
         if self.numbered:
-            opening = re.match(rf'"?\d*"?[{self.separator}\t]', line)
-            if not opening:
+            if not (opening := re.match(rf'"?\d*"?[{self.separator}\t]', line)):
                 return None, []
             line = line[opening.end() :]
-        if self.separator != " ":
-            cells = self.cells(line) or [""]
-            word = cells.pop(-1 if self.word_last else 0)
-            numbers = _numbers_ending(cells)
+        if self.separator != SPACES:
+            line = line.rstrip(self.separator + " ")
+            try:
+                cells = next(csv.reader([line], delimiter=self.separator, skipinitialspace=True))
+                word = cells.pop(-1 if self.word_last else 0)
+            except (csv.Error, IndexError):
+                return None, []
             if not (self.word_last or line.lstrip(" ").startswith('"')):
                 word = word.strip(" ") or line.partition(self.separator)[0]
-            return word if len(numbers) == len(cells) else None, numbers
+            return word, list(map(str.strip, cells))
         fields = [field for field in _FIELD.finditer(line) if field.start()]
-        numbers = _numbers_ending([field[0] for field in fields], '"' if not self.raw else "")
+        bare = (field[0].strip("\u00a0" if self.raw else '\u00a0"') for field in reversed(fields))
+        values = list(takewhile(_is_value, bare))[::-1]
         # A word such as "route 66" is sure only when a tab ends it.
         tab = line.find("\t")
         after_tab = sum(field.start() > tab for field in fields)
-        if 0 < after_tab < len(numbers) and width in (0, after_tab):
-            numbers = numbers[-after_tab:]
-        if not numbers:
+        if 0 < after_tab < len(values) and width in (0, after_tab):
+            values = values[-after_tab:]
+        if not values:
             return None, []
-        end = fields[-len(numbers)].start() - 1
+        end = fields[-len(values)].start() - 1
         word = line[:end].strip(" \t") or line[:end]
-        swallowed = sum(map(_is_number, word.split()[1:])) >= max(len(numbers) // 2, 2)
-        if (swallowed and tab != end) or (len(word) > 1 and "\t" in word):
-            return None, numbers
+        swallowed = sum(map(_is_value, word.split()[1:])) >= max(len(values) // 2, 2)
         inner = word[1:-1]
-        enclosed = len(word) > 1 and word[0] == word[-1] == '"' and (not self.raw or " " in word)
-        if enclosed and '"' not in inner.replace('""', ""):
-            word = inner.replace('""', '"') if self.quoted or set(inner) & set('",; ') else word
-        return word, numbers
+        if (
+            _is_enclosed(word)
+            and (not self.raw or " " in word)
+            and '"' not in inner.replace('""', "")
+        ):
+            word = inner.replace('""', '"') if self.quoted or set(inner) & set('",; \t') else word
+        two_cells = (swallowed and tab != end) or (len(word) > 1 and "\t" in word)
+        return None if two_cells else word, values
+
+    def row(self, line: str, width: int, where: str) -> tuple[str, NDArray[np.float64]]:
+        """The word and values of a row that the fast path declined, or an error."""
+        word, cells = self.split(line, width)
+        if word is None or len(cells) != width:
+            found = len(cells) if len(cells) != width else "more than a word before them"
+            hint = "; a word cannot hold a line break" if self.opens_cell(line) else ""
+            raise ValueError(f"{where}: expected a word and {width} numbers, found {found}{hint}")
+        values = NumberRule(self.mark).read(cells, lambda _: f"{where}:")
+        if not (sound := np.abs(values) < _OVERFLOW).all():
+            raise ValueError(f"{where}: {cells[sound.argmin()][:40]!r} is no finite 32-bit number")
+        return word, values
 
     def opens_cell(self, line: str) -> bool:
         """Whether a quoted cell goes on in the next line."""
         return not self.raw and line.startswith('"') and line.count('"') % 2 == 1
-
-    def row(self, line: str, width: int, where: str) -> tuple[str, list[float]]:
-        """The word and values of a row that the fast path declined, or an error."""
-        word, numbers = self.split(line, width)
-        if word is None or len(numbers) != width:
-            found = len(numbers) if len(numbers) != width else "more than a word before them"
-            hint = "; a word cannot hold a line break" if self.opens_cell(line) else ""
-            raise ValueError(f"{where}: expected a word and {width} numbers, found {found}{hint}")
-        for number in numbers:
-            if ("," if self.mark == "." else ".") in number:
-                raise ValueError(
-                    f"{where}: expected numbers with the decimal mark {self.mark!r}, not {number!r}"
-                )
-        values = [float(number.replace(",", ".").replace("\u2212", "-")) for number in numbers]
-        if not all(abs(value) < _OVERFLOW for value in values):
-            raise ValueError(f"{where}: a value is not a finite 32-bit number")
-        return word, values
 
 
 @dataclass(frozen=True)
@@ -126,141 +121,142 @@ class Layout:
 
 def find_layout(lines: list[Line], path: FilePath) -> Layout:
     """From the first lines that are not empty, each with its number."""
-    if plain := _plain_word2vec(lines) or _plain_glove(lines):
+    if plain := _plain(lines):
         return plain
-    dialect, width, rows = _best_dialect([line for line in lines if not COUNTS.fullmatch(line[1])])
+    others = [line for line in lines if not _COUNTS.fullmatch(line[1])]
+    dialect = _dialect([text for _, text in others])
+    width, rows = _rows(dialect, others)
     above = [line for line in lines if not rows or line[0] < rows[0][0]]
     declared, body = None, rows[:1]
     for number, text in above:
-        if header := COUNTS.fullmatch(text):
-            declared, width = (number, int(header[1])), int(header[2])
-            body = [line for line in lines if line[0] > number]
-            dialect, _, rows = _best_dialect(body, width)
+        if header := _COUNTS.fullmatch(text):
+            declared, body = (number, int(header[1])), [line for line in lines if line[0] > number]
+            width, rows = _rows(dialect, body, int(header[2]))
             above = [line for line in above if line[0] < number]
             break
     if not width:
         raise ValueError(
             f"{path}, line {lines[0][0]}: expected 'rows columns', or a word and its numbers"
         )
+    if dialect.separator == SPACES:
+        dialect = _with_quoting(dialect, rows, width, '"' not in lines[0][1] and bool(declared))
     first = declared[0] + 1 if declared else body[0][0]
-    dialect = _with_quoting(dialect, rows, width, counted='"' not in lines[0][1] and bool(declared))
+    splits = [dialect.split(text, width) for _, text in rows]
+    fractions = any(_is_fraction(cell) for _, cells in splits for cell in cells)
     names = None
-    if body and _names_columns(dialect, body[0][1], width, rows[1:]):
+    if body and _names_columns(dialect, body[0][1], width, fractions):
         names, first = body[0], body[0][0] + 1
-    elif above and not declared and len(dialect.cells(above[-1][1])) - width in _BESIDE:
-        names = above[-1]
-    rows = [row for row in rows if row[0] >= first]
-    numbers = [number for _, text in rows for number in dialect.split(text, width)[1]]
-    fractions = any(map(_is_fraction, numbers))
     for number, text in above:
         if _is_broken_row(dialect, text, fractions):
             dialect.row(text, width, f"{path}, line {number}")
-    if rows:
-        where = f"{path}, line {rows[0][0]}"
-        if len(rows) > 1 and not declared and _lacks_words(dialect, rows, width):
-            raise ValueError(f"{where}: expected a word before the numbers")
-        dialect = replace(dialect, mark=_decimal_mark(dialect, numbers, rows[0][1], where))
+    if above and not (names or declared) and 0 <= len(_cells(dialect, above[-1][1])) - width <= 2:
+        names = above.pop()
+    warn_left_out(path, [f"line {number} ({text[:40]!r})" for number, text in above])
+    kept = [(n, *split) for (n, _), split in zip(rows, splits, strict=True) if n >= first]
+    dialect = replace(dialect, mark=_decimal_mark(dialect, kept, path))
+    ends = [re.split("[,;|]", word or "")[-1] for _, word, _ in kept]
+    if (
+        len(kept) > 1
+        and not declared
+        and all(map(_is_value, ends))
+        and any(map(_is_fraction, ends))
+    ):
+        raise ValueError(f"{path}, line {kept[0][0]}: expected a word before the numbers")
     if not names:
         return Layout(dialect, width, first, declared)
     order = _column_order(dialect, names[1], width, f"{path}, line {names[0]}")
     return Layout(dialect, width, first, declared, names[0], order)
 
 
-def _plain_word2vec(lines: list[Line]) -> Layout | None:
-    """The layout of a file that opens just as word2vec writes it, and so leaves no doubt."""
-    header = COUNTS.fullmatch(lines[0][1])
-    if not header or lines[0][1].strip() != " ".join(header.groups()) or len(lines) < 2:
+def _plain(lines: list[Line]) -> Layout | None:
+    """The layout of a file that opens just as word2vec or GloVe writes it, and leaves no doubt."""
+    header = re.fullmatch(r"(\d{1,18}) ([1-9]\d{0,17}) ?", lines[0][1], re.ASCII)
+    rows = [text.rstrip(" ") for _, text in lines[bool(header) :]] or [""]
+    word, _, numbers = rows[0].partition(" ")
+    width = int(header[2]) if header else numbers.count(".")
+    even = all(row.count(" ") == width and "\t" not in row for row in rows[: 1 if header else None])
+    if not (even and re.fullmatch(r"-?\d[-+.\de ]*", numbers) and (header or word.isalpha())):
         return None
-    fields, width = lines[1][1].rstrip(" ").split(" "), int(header[2])
-    if "\t" in lines[1][1] or "," in "".join(fields[1:]) or len(fields) != width + 1:
-        return None
-    declared = lines[0][0], int(header[1])
-    plain = width > 0 and _is_number(fields[-1])
-    return Layout(Dialect(), width, declared[0] + 1, declared) if plain else None
+    declared = (lines[0][0], int(header[1])) if header else None
+    return Layout(Dialect(), width, lines[0][0] + bool(header), declared)
 
 
-def _plain_glove(lines: list[Line]) -> Layout | None:
-    """The same for GloVe, where the first line is a bare word and fractions."""
-    word, *numbers = lines[0][1].rstrip(" ").split(" ")
-    even = all(text.rstrip(" ").count(" ") == len(numbers) for _, text in lines)
-    plain = word.isalpha() and even and all("." in cell and _is_number(cell) for cell in numbers)
-    return Layout(Dialect(), len(numbers), lines[0][0]) if plain and numbers else None
-
-
-def _is_number(cell: str) -> bool:
-    return _NUMBER.fullmatch(cell) is not None
+def _is_value(cell: str) -> bool:
+    return is_number(cell) or cell.lower().lstrip("+-") == "nan"
 
 
 def _is_fraction(cell: str) -> bool:
-    return ("." in cell or "," in cell) and _is_number(cell)
+    return ("." in cell or "," in cell) and is_number(cell)
 
 
-def _numbers_ending(cells: list[str], quote: str = "") -> list[str]:
-    bare = (cell.strip(f" \t\u00a0{quote}") for cell in reversed(cells))
-    return list(takewhile(_is_number, bare))[::-1]
+def _is_enclosed(word: str) -> bool:
+    return len(word) > 1 and word[0] == word[-1] == '"'
 
 
-def _best_dialect(lines: list[Line], width: int = 0) -> tuple[Dialect, int, list[Line]]:
-    """The dialect and width that account for the most numbers, and the lines that fit them."""
-    best: tuple[Dialect, int, list[Line]] = Dialect(), width, []
-    for separator, word_last in _ARRANGEMENTS:
-        if not any(separator in text.replace("\t", " \t") for _, text in lines):
-            continue
-        for numbered in True, False:
-            dialect = Dialect(separator, ".", numbered, separator != " ", False, word_last)
-            splits = [dialect.split(text, width) for _, text in lines]
-            widths = [0 if word is None else len(numbers) for word, numbers in splits]
-            counts = Counter(widths)
-            common = width or max(counts, key=lambda w: w * counts[w], default=0)
-            rows = [line for line, w in zip(lines, widths, strict=True) if w == common > 0]
-            if common * len(rows) > best[1] * len(best[2]) and len(rows) > numbered:
-                best = dialect, common, rows
-                if numbered and word_last and _has_row_numbers(dialect, lines, rows):
-                    break
-    return best
+def _cells(dialect: Dialect, line: str) -> list[str]:
+    return split_line(line.rstrip(dialect.separator + " \t"), dialect.separator)
 
 
-def _has_row_numbers(dialect: Dialect, lines: list[Line], rows: list[Line]) -> bool:
-    """Whether whole numbers in the first column, with the word in the last, are no dimension."""
-    fractions = any(_is_fraction(number) for _, text in rows for number in dialect.split(text)[1])
-    unnamed = lines[0][1].startswith(dialect.separator)
-    return unnamed or (fractions and rows[-1] == lines[-1] and 2 * len(rows) > len(lines))
+def _dialect(lines: list[str]) -> Dialect:
+    """The separator that leaves one word among numbers, and the column that most words are in."""
+
+    def words(cells: list[str]) -> list[int]:
+        return [i for i, cell in enumerate(cells) if cell and not _is_value(cell)]
+
+    def fits(cells: list[str]) -> bool:
+        return len(cells) > 1 and len(words(cells)) < min(sum(map(bool, cells)), 2)
+
+    separator = find_separator(lines, fits, ("\t", *";,|", SPACES))
+    rows = [cells for line in lines if fits(cells := _cells(Dialect(separator), line))]
+    places = Counter(-1 if i == len(cells) - 1 else i for cells in rows for i in words(cells))
+    place = max((0, 1) if separator == SPACES else (0, 1, -1), key=places.__getitem__)
+    numbered = place == 1
+    if place == -1 and all(re.fullmatch(r"\d*", cells[0]) for cells in rows):
+        fractions = any(_is_fraction(cell) for cells in rows for cell in cells[:-1])
+        numbered = fractions or lines[0].startswith(separator)
+    separator = SPACES if separator == "\t" and place != -1 else separator
+    return Dialect(separator, ".", numbered, separator != SPACES, False, place == -1)
+
+
+def _rows(dialect: Dialect, lines: list[Line], width: int = 0) -> tuple[int, list[Line]]:
+    """The width that accounts for the most numbers, unless it is known, and the lines of it."""
+    splits = [dialect.split(text, width) for _, text in lines]
+    widths = [
+        len(cells) * (word is not None and all(map(_is_value, cells))) for word, cells in splits
+    ]
+    width = width or max(widths, key=lambda w: w * widths.count(w), default=0)
+    return width, [line for line, w in zip(lines, widths, strict=True) if w == width > 0]
 
 
 def _with_quoting(dialect: Dialect, rows: list[Line], width: int, counted: bool) -> Dialect:
     """Between spaces, quotation marks belong to the words, unless every word has them."""
-    if dialect.separator != " ":
-        return dialect
     words = [replace(dialect, raw=True).split(text, width)[0] or '""' for _, text in rows]
     words = [word for word in words if " " not in word]  # a phrase has lost its marks already
-    tabs = any("\t" in text for _, text in rows)
-    quoted = bool(words) and all(len(word) > 1 and word[0] == word[-1] == '"' for word in words)
-    quoted = quoted and (tabs or not counted)
+    tabs = any("\t" in text[1:] for _, text in rows)
+    quoted = bool(words) and all(map(_is_enclosed, words)) and (tabs or not counted)
     return replace(dialect, quoted=quoted, raw=not (quoted or tabs))
 
 
-def _names_columns(dialect: Dialect, line: str, width: int, rows: list[Line]) -> bool:
+def _names_columns(dialect: Dialect, line: str, width: int, fractions: bool) -> bool:
     """Whether the line where vectors should start names the columns, or numbers them."""
-    word, numbers = dialect.split(line, width)
-    if len(numbers) != width:
-        names = dialect.cells(line)[-width:]
-        return len(set(names)) == width > 1 and all(re.match(r'"?[^\W\d]', name) for name in names)
-    counting = [list(map(str, range(start, start + width))) for start in (0, 1)]
-    fractions = any(_is_fraction(n) for _, text in rows for n in dialect.split(text, width)[1])
-    named = (word or "").strip().lower() in _WORD_COLUMNS
-    usual = named and (fractions or not (dialect.raw or (word or "").strip()))
-    return numbers in counting and (usual or width >= _SURELY_COUNTING)
+    word, cells = dialect.split(line, width)
+    if len(cells) != width or not all(map(_is_value, cells)):
+        names = _cells(dialect, line)[-width:]
+        return len(set(names)) == width > 1 and all(re.match(r"[^\W\d]", name) for name in names)
+    counting = any(cells == list(map(str, range(start, start + width))) for start in (0, 1))
+    usual = (word or "").lower() in _WORD_COLUMNS and (fractions or not (dialect.raw or word))
+    return counting and (usual or width >= _SURELY_COUNTING)
 
 
 def _column_order(dialect: Dialect, line: str, width: int, where: str) -> list[int] | None:
     """The columns of d1, d2 and so on, if they are out of order. A "count" among them is wrong."""
-    names = dialect.cells(line)[: -1 if dialect.word_last else None][-width:]
+    names = _cells(dialect, line)[: -1 if dialect.word_last else None][-width:]
     found = [re.fullmatch(r"(\D*)(\d{1,9})\W*", name) for name in names]
     numbers = [int(match[2]) for match in found if match]
     if len(numbers) < len(names) < 2 * len(numbers):
         odd = names[found.index(None)]
         raise ValueError(f"{where}: the column {odd!r} seems to be no dimension; remove it")
-    alike = len({match[1].strip('" ') for match in found if match}) == 1
+    alike = len({match[1] for match in found if match}) == 1
     if alike and len(set(numbers)) == width and numbers != sorted(numbers):
         return sorted(range(width), key=numbers.__getitem__)
     return None
@@ -268,32 +264,25 @@ def _column_order(dialect: Dialect, line: str, width: int, where: str) -> list[i
 
 def _is_broken_row(dialect: Dialect, line: str, fractions: bool) -> bool:
     """Whether a line above the first vector is no title, but what is left of a row."""
-    cells = dialect.cells(line)[1:]
+    cells = _cells(dialect, line)[1:]
     if dialect.opens_cell(line) or (len(cells) > 1 and len(set(cells)) == 1):
         return True
-    numbers = [cell for cell in cells if _is_number(cell) or re.search(r"\d[.,]\d", cell)]
+    numbers = [cell for cell in cells if _is_value(cell) or re.search(r"\d[.,]\d", cell)]
     if not numbers or 2 * len(numbers) < len(cells):
         return False
     return len(numbers) > 1 or _is_fraction(numbers[0]) or not fractions
 
 
-def _lacks_words(dialect: Dialect, rows: list[Line], width: int) -> bool:
-    words = [dialect.split(text, width)[0] or "" for _, text in rows]
-    return all(map(_is_number, words)) and any(map(_is_fraction, words))
-
-
-def _decimal_mark(dialect: Dialect, numbers: list[str], line: str, where: str) -> str:
-    commas = [number for number in numbers if "," in number]
-    if any("." in number for number in numbers):
-        return "."
-    if not commas and dialect.separator == "," and "-0" in numbers:
-        raise ValueError(f"{where}: commas seem both to part numbers and to mark their decimals")
-    between_spaces = dialect.separator == " " and "\t" not in line
-    if not commas or (between_spaces and 2 * len(commas) <= len(numbers)):
-        return "."
-    if all(map(_THOUSANDS.fullmatch, commas)):
+def _decimal_mark(
+    dialect: Dialect, rows: list[tuple[int, str | None, list[str]]], path: FilePath
+) -> str:
+    lines = [number for number, _, cells in rows for _ in cells]
+    cells = [cell for _, _, cells in rows for cell in cells]
+    rule = NumberRule(advice="save the numbers with a decimal point and no grouping")
+    if any("," in cell for cell in cells):
+        rule.read(cells, lambda i: f"{path}, line {lines[i]}:")
+    elif dialect.separator == "," and "-0" in cells and "." not in "".join(cells):
         raise ValueError(
-            f"{where}: the comma in {commas[0]!r} may mark decimals or thousands; "
-            "save the numbers with a decimal point and no grouping"
+            f"{path}, line {lines[0]}: commas seem both to separate numbers and to mark decimals"
         )
-    return ","
+    return rule.mark or "."

@@ -38,11 +38,13 @@ def of_gensim(keyed: Any, limit: int | None) -> Contents:
 def of_fasttext(model: Any, limit: int | None) -> Contents:
     if not hasattr(model, "get_input_matrix"):
         raise TypeError(f"expected a model of the fasttext package, not {type(model).__name__}")
-    words, settings, matrix = model.get_words(), model.f.getArgs(), model.get_input_matrix()
+    words = model.get_words(on_unicode_error="surrogateescape")
+    settings, matrix = model.f.getArgs(), model.get_input_matrix()
     subwords = ngram_subwords(settings.minn, settings.maxn, matrix[len(words) :])
-    words = words[:limit]
-    vectors = matrix[: len(words)].copy()
-    add_ngrams(list(map(str.encode, words)), vectors, subwords, thread_count(None))
+    spelled = [word.encode(errors="surrogateescape") for word in words[:limit]]
+    vectors = matrix[: len(spelled)].copy()
+    add_ngrams(spelled, vectors, subwords, thread_count(None))
+    words = [word.decode(errors="backslashreplace") for word in spelled]
     return Contents(words, vectors, subwords=subwords)
 
 

@@ -5,14 +5,14 @@ from __future__ import annotations
 import codecs
 import sys
 from collections import deque
-from collections.abc import Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
+from io import BytesIO
 from itertools import chain
 
 import numpy as np
 from numpy.typing import NDArray
 
-from isorips._io import BLOCK, ByteSource
+from isorips._io import ByteSource, decode, utf8_blocks
 from isorips.text._numbers import PADDING, count_rows, parse_rows
 from isorips.text._vector_files.contents import Contents, GrowingTable, Request, check_size
 from isorips.text._vector_files.layout import FILLER, Dialect, Layout, Line, find_layout
@@ -24,23 +24,27 @@ _SAMPLE_BYTES = 1 << 13  # past this, a few lines are enough
 _FEW_LINES = 6
 
 
-class _Fault(Exception):
-    """Something wrong with the bytes, so many lines past the blocks that were handed out."""
-
-    def __init__(self, lines: int, too_long: bool) -> None:
-        self.lines, self.too_long = lines, too_long
-
-    def error(self, request: Request, done: int) -> ValueError:
-        place = f"line {done + self.lines + 1}"
-        if self.too_long:
-            return ValueError(f"{request.path}, {place}: longer than {MAX_LINE - 1:,} bytes")
-        return request.undecodable(place)
-
-
 def read_text(source: ByteSource, request: Request) -> Contents:
-    blocks = _blocks(source, request)
-    opening, layout = _opening(blocks, request)
-    path, width, dialect = request.path, layout.width, layout.dialect
+    path, done = request.path, 0
+
+    def where(line: int) -> str:
+        return f"{path}, line {done + line}"
+
+    errors = request.errors or "strict"
+    blocks = utf8_blocks(source, where, request.encoding, errors, limit=MAX_LINE, padding=PADDING)
+    opening = PADDING
+    sample: list[Line] = []
+    for block in blocks:
+        opening = opening.removesuffix(PADDING) + block
+        if _add_lines(sample, block, done) or len(opening) >= 2 * MAX_LINE:
+            break
+        done += block.count(b"\n")
+    if not sample:
+        raise ValueError(f"{path}: no word vectors in the file")
+    if opening.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)) and "\0" in sample[0][1]:
+        decode(opening, lambda _: f"{path}, line 1", errors="strict")  # raises, naming the cause
+    layout = find_layout(sample, path)
+    width, dialect = layout.width, layout.dialect
     if layout.declared:
         check_size(request.wanted(layout.declared[1]), width, f"{path}, line {layout.declared[0]}")
     *above, body = opening.split(b"\n", layout.first - 1)
@@ -74,8 +78,6 @@ def read_text(source: ByteSource, request: Request) -> Contents:
                 done, rows = done + lines, rows + count
                 if rows == most:
                     break
-        except _Fault as fault:
-            raise fault.error(request, done) from None
         finally:
             settle()  # an earlier line's error comes first
     if layout.declared and rows != request.wanted(layout.declared[1]):
@@ -83,67 +85,20 @@ def read_text(source: ByteSource, request: Request) -> Contents:
             f"{path}, line {layout.declared[0]}: the header says {layout.declared[1]} rows, "
             f"but the file has {'at least ' * (rows == most)}{rows}"
         )
+    request.check_words(words, allowed=0)  # one broken word may be a spreadsheet's only umlaut
     vectors = table.finish(rows)
     return Contents(words, vectors[:, layout.order] if layout.order else vectors)
 
 
-def _blocks(source: ByteSource, request: Request) -> Iterator[bytes]:
-    """Whole lines in UTF-8, each ended by a line feed, and then PADDING."""
-    decoder = None
-    if codecs.lookup(request.encoding).name != "utf-8":
-        decoder = codecs.getincrementaldecoder(request.encoding)(request.errors)
-    rest, line_end, more, size = b"", b"", True, min(BLOCK, 1 << 16)
-    while more:
-        data = source.read(size)
-        more, size = len(data) == size, min(2 * size, BLOCK)
-        if decoder:
-            try:
-                data = decoder.decode(data, final=not more).encode()
-            except UnicodeError as error:
-                before = (
-                    error.object[: error.start] if isinstance(error, UnicodeDecodeError) else b""
-                )
-                raise _Fault(before.count(b"\n"), too_long=False) from None
-        if not line_end:
-            data, rest = (rest + data).removeprefix(codecs.BOM_UTF8), b""
-            line_end = b"\n" if b"\n" in data else b"\r" if b"\r" in data[:-1] else b""
-        if line_end == b"\r":
-            data = data.replace(b"\r", b"\n")
-        if not more and not data.endswith(b"\n"):
-            data += b"\n"
-        cut = data.rfind(b"\n") + 1
-        if len(rest) + (data.find(b"\n") if cut else len(data)) >= MAX_LINE:
-            raise _Fault(0, too_long=True)
-        if cut:
-            yield b"".join([rest, memoryview(data)[:cut], PADDING])
-            rest = b""
-        rest += data[cut:]
-
-
-def _opening(blocks: Iterator[bytes], request: Request) -> tuple[bytes, Layout]:
-    """The first blocks as one, and what their lines say of the file."""
-    text, start, number, size = PADDING, 0, 0, 0
-    sample: list[Line] = []
-    while len(sample) < (_SAMPLE_LINES if size < _SAMPLE_BYTES else _FEW_LINES):
-        end = text.find(b"\n", start)
-        if end < 0:
-            try:
-                block = next(blocks, None) if len(text) < 2 * MAX_LINE else None
-            except _Fault as fault:
-                raise fault.error(request, number) from None
-            if block is None:
-                break
-            text = text.removesuffix(PADDING) + block
-            continue
-        line, start, number = text[start:end].decode(errors="replace"), end + 1, number + 1
-        if line.strip(FILLER):
-            sample.append((number, line.rstrip("\r")))
-            size += len(line)
-    if not sample:
-        raise ValueError(f"{request.path}: no word vectors in the file")
-    if sample[0][1].startswith("\ufffd\ufffd") and "\0" in sample[0][1]:  # as UTF-16 opens
-        raise request.undecodable("line 1")
-    return text, find_layout(sample, request.path)
+def _add_lines(sample: list[Line], block: bytes, done: int) -> bool:
+    """Adds those that are not empty, up to enough to judge the layout by, and says if they are."""
+    for number, data in enumerate(BytesIO(block.removesuffix(PADDING)), done + 1):
+        if (line := data.decode(errors="replace").rstrip("\r\n")).strip(FILLER):
+            sample.append((number, line))
+            short = sum(len(text) for _, text in sample) < _SAMPLE_BYTES
+            if len(sample) >= (_SAMPLE_LINES if short else _FEW_LINES):
+                return True
+    return False
 
 
 def _expected_rows(source: ByteSource, request: Request, layout: Layout, text: bytes) -> int:
@@ -161,25 +116,20 @@ def _parse(
 ) -> list[str]:
     """Fills `out` from a block that follows `done` lines, and returns its words."""
     words: list[str] = []
-    at, first = 0, done
-    try:
-        while True:
-            at, lines, spelled = parse_rows(text, at, stop, dialect, out[len(words) :])
-            words += split_words(spelled.decode("utf-8", request.errors), "\n")
-            if at == stop:
-                return words
-            end, done = text.index(b"\n", at), done + lines + 1
-            line = text[at:end].decode("utf-8", request.errors).rstrip("\r")
-            word, values = dialect.row(line, out.shape[1], f"{request.path}, line {done}")
-            out[len(words)] = values
-            words.append(unescape(word))
-            at = end + 1
-    except UnicodeDecodeError:
-        raise request.undecodable(f"line {first + _readable_lines(text) + 1}") from None
-
-
-def _readable_lines(text: bytes) -> int:
-    try:
-        return text.decode().count("\n")
-    except UnicodeDecodeError as error:
-        return text.count(b"\n", 0, error.start)
+    start = 0
+    while True:
+        at, lines, spelled = parse_rows(text, start, stop, dialect, out[len(words) :])
+        try:
+            found = spelled.decode()
+        except UnicodeDecodeError:  # the words alone do not show which line it is
+            request.decode(text[start:at], "utf-8", "line", done, "\n")
+            found = spelled.decode(errors=request.errors or "backslashreplace")
+        words += split_words(found, "\n")
+        if at == stop:
+            return words
+        end, done = text.index(b"\n", at), done + lines + 1
+        line = request.decode(text[at:end], "utf-8", "line", done - 1, "\n").rstrip("\r")
+        word, values = dialect.row(line, out.shape[1], f"{request.path}, line {done}")
+        out[len(words)] = values
+        words.append(unescape(word))
+        start = end + 1
