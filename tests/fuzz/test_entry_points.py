@@ -13,8 +13,9 @@ from scipy.sparse import coo_array
 import isorips
 from fuzz.fuzzing import fuzz, mutated_array, mutated_bytes
 from isorips import _native
-from isorips.text import Embeddings, _numbers, retrieve, score_pairs
+from isorips.text import Embeddings, retrieve, score_pairs
 from isorips.text._numeric import _arithmetic
+from isorips.text._vector_files import _numbers
 from isorips.text._vocabulary import _tokens
 from isorips.text._vocabulary.subwords import Ngrams, Subwords
 from isorips.text._vocabulary.vocabulary import fold

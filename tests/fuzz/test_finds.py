@@ -12,11 +12,12 @@ from fuzz.fuzzing import fuzz
 from isorips import _metrics, _native
 from isorips.concepts import Concepts
 from isorips.distributed._folder import store_plan, stored_plan
-from isorips.text import Combination, Embeddings, _numbers, read_dictionary, retrieve, score_pairs
+from isorips.text import Combination, Embeddings, read_dictionary, retrieve, score_pairs
 from isorips.text._jobs.pair_files import PairFile
 from isorips.text._numeric import _arithmetic
 from isorips.text._numeric.array_files import map_arrays, write_arrays
 from isorips.text._numeric.neighbours import unit
+from isorips.text._vector_files import _numbers
 
 POINTS = np.random.default_rng(0).normal(size=(9, 3))
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 import os
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
@@ -13,7 +14,7 @@ from isorips._io import FilePath
 from isorips.concepts._similarity_files import read_word_similarity
 from isorips.text._alignment import check_one_space
 from isorips.text._embeddings import Embeddings
-from isorips.text._numeric import Moments, unit
+from isorips.text._numeric import unit
 
 
 @dataclass(frozen=True)
@@ -38,7 +39,7 @@ def relatedness(
 
     Words are looked up as written and then without case. A pair with an unknown word is left out.
     """
-    from scipy.stats import rankdata
+    from scipy.stats import pearsonr, rankdata
 
     second = first if second is None else second
     check_one_space(first, second)
@@ -54,8 +55,10 @@ def relatedness(
     if known.sum() < 3:
         raise ValueError(f"only {known.sum()} of the {len(rows):,} pairs have both words' vectors")
     products = unit(first.vectors[left[known]]) * unit(second.vectors[right[known]])
-    moments = Moments(2)
     # Words of one concept have a cosine of 1, and rounding must not break their ties.
-    moments.add(rankdata(products.sum(axis=1, dtype=float).round(6)), rankdata(scores[known]))
-    spearman, low, high = moments.correlation(0, 1)
+    ranks = rankdata([products.sum(axis=1, dtype=float).round(6), scores[known]], axis=1)
+    spearman = low = high = math.nan
+    if np.ptp(ranks, axis=1).all():
+        found = pearsonr(ranks[0], ranks[1])  # of ranks it is Spearman's, and brings an interval
+        spearman, low, high = map(float, (found.statistic, *found.confidence_interval()))
     return Relatedness(spearman, (low, high), int(known.sum()), float(known.mean()))

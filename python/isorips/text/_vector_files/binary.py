@@ -15,7 +15,7 @@ import numpy as np
 from numpy.lib import format as npy
 
 from isorips._io import BLOCK, ByteSource
-from isorips.text._numbers import parse_records
+from isorips.text._vector_files._numbers import parse_records
 from isorips.text._vector_files.contents import (
     MAX_NUMBERS,
     Contents,

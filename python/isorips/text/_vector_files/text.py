@@ -4,16 +4,17 @@ from __future__ import annotations
 
 import codecs
 import sys
-from collections import deque
-from concurrent.futures import Future, ThreadPoolExecutor
+from collections.abc import Iterator
 from io import BytesIO
 from itertools import chain
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from isorips._io import ByteSource, decode, utf8_blocks
-from isorips.text._numbers import PADDING, count_rows, parse_rows
+from isorips._threads import ordered_starmap
+from isorips.text._vector_files._numbers import PADDING, count_rows, parse_rows
 from isorips.text._vector_files.contents import Contents, GrowingTable, Request, check_size
 from isorips.text._vector_files.layout import FILLER, Dialect, Layout, Line, find_layout
 from isorips.text._vector_files.writers import split_words, unescape
@@ -50,36 +51,24 @@ def read_text(source: ByteSource, request: Request) -> Contents:
     *above, body = opening.split(b"\n", layout.first - 1)
     names = above[layout.names - 1] + b"\n" if layout.names else None
     table = GrowingTable(width, _expected_rows(source, request, layout, body))
-    words: list[str] = []
-    pending: deque[Future[list[str]]] = deque()
     done, rows, most = len(above), 0, request.limit or sys.maxsize
 
-    def settle(keep: int = 0) -> None:
-        while len(pending) > keep:
-            words.extend(pending[0].result())  # a failed block stays first, and is raised again
-            pending.popleft()
+    def tasks() -> Iterator[tuple[Any, ...] | None]:
+        nonlocal done, rows
+        for text in chain([body] if body != PADDING else [], blocks):
+            if names:  # tables that were joined repeat them
+                text = (b"\n" + text).replace(b"\n" + names, b"\n\n")[1:]
+            stop, lines, count = count_rows(text, 0, len(text) - len(PADDING), dialect, most - rows)
+            count = min(count, stop // (2 * width) + 1)  # or else a row is too short
+            check_size(rows + count, width, f"{path}, line {done + lines}")
+            if rows + count > len(table):
+                yield None  # the table is about to move, so no thread may still write into it
+            yield text, stop, done, dialect, table.rows(rows, rows + count), request
+            done, rows = done + lines, rows + count
+            if rows == most:
+                break
 
-    with ThreadPoolExecutor(request.threads) as pool:
-        try:
-            for text in chain([body] if body != PADDING else [], blocks):
-                if names:  # tables that were joined repeat them
-                    text = (b"\n" + text).replace(b"\n" + names, b"\n\n")[1:]
-                stop, lines, count = count_rows(
-                    text, 0, len(text) - len(PADDING), dialect, most - rows
-                )
-                count = min(count, stop // (2 * width) + 1)  # or else a row is too short
-                check_size(rows + count, width, f"{path}, line {done + lines}")
-                settle(0 if rows + count > len(table) else 2 * request.threads)
-                task = text, stop, done, dialect, table.rows(rows, rows + count), request
-                if request.threads == 1:
-                    words += _parse(*task)
-                else:
-                    pending.append(pool.submit(_parse, *task))
-                done, rows = done + lines, rows + count
-                if rows == most:
-                    break
-        finally:
-            settle()  # an earlier line's error comes first
+    words = list(chain.from_iterable(ordered_starmap(_parse, tasks(), request.threads)))
     if layout.declared and rows != request.wanted(layout.declared[1]):
         raise ValueError(
             f"{path}, line {layout.declared[0]}: the header says {layout.declared[1]} rows, "

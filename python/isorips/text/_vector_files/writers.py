@@ -11,8 +11,8 @@ import numpy as np
 
 from isorips._io import FilePath
 from isorips._running import thread_count
-from isorips.text import _numbers
 from isorips.text._numeric import Table, by_blocks
+from isorips.text._vector_files import _numbers
 from isorips.text._vocabulary import PackedWords
 
 FORMATS = ("text", "binary", "npz", "mapped")

@@ -3,7 +3,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from isorips.text._vector_files import Dialect
+from isorips.text._vector_files.layout import Dialect
 
 _Table = NDArray[np.floating[Any]]
 
