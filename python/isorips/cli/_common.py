@@ -1,4 +1,4 @@
-"""What every subcommand shares: errors as one line, and TSV that is whole and inert."""
+"""What every subcommand shares: errors as one line, and output that is whole or absent."""
 
 from __future__ import annotations
 
@@ -16,9 +16,7 @@ from typing import Any, TextIO, TypeVar
 import click
 
 from isorips._extras import MissingExtra
-from isorips._io import as_text as as_text
 from isorips._io import atomic_writer
-from isorips._io import write_tsv as write_tsv
 
 INPUT = click.Path(exists=True, dir_okay=False, allow_dash=True)
 OUTPUT = click.Path(dir_okay=False, writable=True, readable=False, allow_dash=True)

@@ -8,15 +8,8 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from isorips.cli._common import (
-    INPUT,
-    OUTPUT,
-    as_text,
-    jobs_option,
-    open_output,
-    protect_inputs,
-    write_tsv,
-)
+from isorips._io import as_text, write_tsv
+from isorips.cli._common import INPUT, OUTPUT, jobs_option, open_output, protect_inputs
 from isorips.cli._vectors import chosen, load_vectors, sides, stacked, vector_options
 
 if TYPE_CHECKING:

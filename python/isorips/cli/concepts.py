@@ -11,16 +11,15 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from isorips._io import as_text, write_tsv
 from isorips.cli._common import (
     INPUT,
     OUTPUT,
     Command,
-    as_text,
     encoding_option,
     jobs_option,
     open_output,
     protect_inputs,
-    write_tsv,
 )
 from isorips.cli._vectors import chosen, stacked
 

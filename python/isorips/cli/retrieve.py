@@ -8,15 +8,14 @@ from typing import Any
 
 import click
 
+from isorips._io import as_text, write_tsv
 from isorips.cli._common import (
     INPUT,
     OUTPUT,
-    as_text,
     encoding_option,
     jobs_option,
     open_output,
     protect_inputs,
-    write_tsv,
 )
 from isorips.cli._scoring import weight_list
 from isorips.cli._vectors import (

@@ -19,17 +19,8 @@ from isorips.text._numeric import Correlation
 from isorips.text._scoring import DEFAULT_METHODS, method_names
 from isorips.text._vocabulary import stopword_pair
 
-_DEFAULTS = {
-    name: (score_pairs.__kwdefaults__ or {})[name]
-    for name in (
-        "stopwords",
-        "combination",
-        "metric",
-        "sequence_edges",
-        "raw_positions",
-        "skip_long",
-    )
-}
+_OPTIONS = "stopwords", "combination", "metric", "sequence_edges", "raw_positions", "skip_long"
+_DEFAULTS = {name: (score_pairs.__kwdefaults__ or {})[name] for name in _OPTIONS}
 
 
 @dataclass(frozen=True)

@@ -6,11 +6,12 @@ import hashlib
 import json
 import os
 from pathlib import Path
-from typing import Any, BinaryIO, cast
+from types import SimpleNamespace
+from typing import Any
 
 from isorips.distributed._parts import Source
 from isorips.text import Embeddings, Encoder
-from isorips.text._embeddings import _folder, _reopen
+from isorips.text._embeddings import _folder
 from isorips.text._numeric import write_arrays
 from isorips.text._vocabulary import WordVectors
 
@@ -19,14 +20,6 @@ Vectors = WordVectors | str | os.PathLike[str]
 
 def digest(value: Any) -> str:
     return hashlib.sha256(json.dumps(value).encode()).hexdigest()[:32]
-
-
-class _Hash:
-    """A file that keeps only the hash of what is written to it."""
-
-    def __init__(self) -> None:
-        self.state = hashlib.sha256()
-        self.write = self.state.update
 
 
 class Side:
@@ -43,13 +36,13 @@ class Side:
             self.identity = digest([model, vectors.layer, centre])
         elif not isinstance(vectors, Embeddings):
             raise TypeError("vectors must be Embeddings, an Encoder, or the name of a file")
-        elif (pickled := vectors.__reduce__())[0] is _reopen:
-            _, stamp, checksum, rows = pickled[1]
-            self.identity = digest([stamp[1], checksum, rows])
+        elif file := vectors._mapped_file():
+            self.identity = digest([file.stamp[1], file.checksum, len(vectors)])
         else:
-            content = _Hash()
-            write_arrays(cast("BinaryIO", content), *vectors._stored())
-            self.identity, self._unsaved = content.state.hexdigest()[:32], vectors
+            content = hashlib.sha256()
+            sink: Any = SimpleNamespace(write=content.update)
+            write_arrays(sink, *vectors._stored())
+            self.identity, self._unsaved = content.hexdigest()[:32], vectors
 
     def shared(self, folder: Path) -> WordVectors:
         """The same vectors with a small pickle. If they are in no mapped file, one is made."""

@@ -7,7 +7,6 @@ import os
 import re
 from collections.abc import Iterable, Mapping, Sequence
 from functools import cache
-from typing import cast
 
 from isorips._inputs import as_rows
 from isorips._io import SPACES, FilePath, WordTable, is_number, is_text, warn_left_out
@@ -91,7 +90,7 @@ def _read_file(path: FilePath, languages: Sequence[str], encoding: str) -> list[
         positions = _named_columns(table.header, wanted, f"{path}, line {line}")
         if _could_be_entry(table.header) and set(map(_role, table.header)) != set(wanted):
             table.note((line, table.header), ", as a header; name the columns source and target")
-    pairs = cast("list[Pair]", table.columns(*positions))
+    pairs = [(a.strip(), b.strip()) for a, b in table.columns(*positions)]
     if not all(map(all, pairs)):
         for row, pair in zip(table.rows, pairs, strict=True):
             if not all(pair):

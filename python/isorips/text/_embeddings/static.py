@@ -204,12 +204,17 @@ class Embeddings(WordVectors):
     def __repr__(self) -> str:
         return f"<Embeddings: {len(self):,} words, {self.vectors.shape[1]} dimensions>"
 
-    def __reduce__(self) -> tuple[Any, ...]:
+    def _mapped_file(self) -> _Origin | None:
+        """The file that holds just these vectors. Once it is gone, only this map has them."""
         origin = self._origin
-        if origin and origin.vectors is self.vectors:
-            with suppress(OSError):  # once the file is gone, only this map has the vectors
-                if stamp(os.stat(origin.path)) == origin.stamp:
-                    return _reopen, (origin.path, origin.stamp, origin.checksum, len(self))
+        with suppress(OSError):
+            if origin and origin.vectors is self.vectors:
+                return origin if stamp(os.stat(origin.path)) == origin.stamp else None
+        return None
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        if origin := self._mapped_file():
+            return _reopen, (origin.path, origin.stamp, origin.checksum, len(self))
         parts = np.asarray(self.vectors), self._vocabulary, self._subwords, self._normalized
         return type(self)._assemble, parts
 
