@@ -33,14 +33,21 @@ target_compile_options(core_settings INTERFACE
   -Wall -Wextra -Wshadow -Wno-psabi $<$<CXX_COMPILER_ID:Clang,AppleClang>:-Wno-bitwise-instead-of-logical>
   -fno-math-errno -ffp-contract=off $<$<BOOL:${ISORIPS_WERROR}>:-Werror>)
 
-# Code that mostly calls Python's API gains nothing from -O3 but a longer build.
-set(glue_optimization $<$<AND:$<CONFIG:Release>,$<NOT:$<BOOL:${ISORIPS_SANITIZE}>>>:-O2>)
+# Each of these folders is compiled as one translation unit, since its many short files instantiate
+# the same templates. Names in its anonymous namespaces must therefore differ.
+foreach(folder matching rips/representatives support text)
+  file(GLOB_RECURSE sources cpp/${folder}/*.cpp)
+  cmake_path(GET folder FILENAME group)
+  set_source_files_properties(${sources} PROPERTIES UNITY_GROUP ${group})
+endforeach()
 
 # pybind11 is slow to compile, so the bindings are one translation unit, built once for the baseline.
 add_library(bindings OBJECT ${binding_sources})
 target_link_libraries(bindings PRIVATE core_settings pybind11::module)
 target_compile_definitions(bindings PRIVATE ISORIPS_ANY_INSTRUCTION_SET)
-target_compile_options(bindings PRIVATE ${glue_optimization})
+if(NOT ISORIPS_SANITIZE)
+  target_compile_options(bindings PRIVATE $<$<CONFIG:Release>:-O2>)  # they hold no hot loop
+endif()
 set_target_properties(bindings PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0
   POSITION_INDEPENDENT_CODE ON CXX_VISIBILITY_PRESET hidden)
 
@@ -51,6 +58,7 @@ function(add_core name)
   pybind11_add_module(${name} NO_EXTRAS ${core_sources})
   target_link_libraries(${name} PRIVATE core_settings bindings)
   target_compile_options(${name} PRIVATE ${ARGN})
+  set_target_properties(${name} PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
   # The standard headers take longer to parse than most files take to compile. A compiler cache
   # such as ccache would pass over every file that used a precompiled header.
   if(NOT CMAKE_CXX_COMPILER_LAUNCHER)

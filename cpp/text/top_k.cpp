@@ -5,13 +5,11 @@
 #include <limits>
 #include <vector>
 
-#include "support/simd.hpp"
+#include "text/floats.hpp"
 
 namespace isorips::text {
 namespace {
 
-using Floats = simd::Pack<float>;
-constexpr size_t kLanes = simd::kLanes<float>;
 constexpr uint32_t kSign = 1u << 31;
 
 uint64_t key_of(float value, uint32_t index) {

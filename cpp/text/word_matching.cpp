@@ -4,12 +4,11 @@
 #include <stdexcept>
 
 #include "matching/wasserstein/dense.hpp"
+#include "text/floats.hpp"
 
 namespace isorips::text {
 namespace {
 
-using Floats = simd::Pack<float>;
-constexpr size_t kLanes = simd::kLanes<float>;
 constexpr size_t kGroup = 8;     // candidate words whose cosines are summed together, in registers
 constexpr float kNoMeaning = 4;  // as hubness, it outweighs any cosine
 

@@ -167,3 +167,20 @@ def test_assignments_are_cheapest(n):
 def test_assignments_need_finite_costs(cost):
     with pytest.raises(ValueError, match="NaN, infinite"):
         _native.core.assignment_costs(np.full((1, 3, 3), cost), 1)
+
+
+@pytest.mark.parametrize("solver", ["LINE", "BAND"])
+@pytest.mark.parametrize("order", [1, 2, 3.5])
+def test_each_solver_on_a_line(solver, order):
+    rng = np.random.default_rng(0)
+    options = {"order": order, "ground": inf, "solver": _native.core.Solver[solver]}
+    for sizes in (1, 1), (3, 40), (150, 90):
+        a, b = (np.column_stack([np.zeros(n), rng.gamma(3, size=n)]) for n in sizes)
+        right = isorips.wasserstein(a, b, order=order, solver="dense")
+        assert _native.core.diagram_matching(a, b, options)[0] == close(right)
+
+
+def test_an_option_of_unknown_name_is_refused():
+    empty = np.empty((0, 2))
+    with pytest.raises(ValueError, match="unknown name"):
+        _native.core.diagram_distance(empty, empty, {"order": 1, "ground": 1, "rtoll": 1})

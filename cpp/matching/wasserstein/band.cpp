@@ -12,7 +12,7 @@ constexpr int kWidth = 8;
 // The most cells in a band, for each point. It keeps memory linear.
 constexpr size_t kMostCells = 256;
 // An improvement below this fraction is rounding.
-constexpr double kRounding = 1e-15;
+constexpr double kLeastImprovement = 1e-15;
 
 }  // namespace
 
@@ -121,7 +121,7 @@ std::optional<double> BandSolver::solve(const Cost& cost, Side& a, Side& b, Pace
       if (!lay_band(width)) return std::nullopt;
       fill_band(pacer);
       const double before = std::exchange(total, trace());
-      if (total >= before * (1 - kRounding)) break;
+      if (total >= before * (1 - kLeastImprovement)) break;
     }
   }
   for (size_t i = 0, j = 0; i < a.size; ++i) {
