@@ -82,10 +82,11 @@ def persistence(
         X = other.entries(bound, limit) if bound < math.inf else other.condensed(limit)
     elif not isinstance(X, np.ndarray):
         X = as_entries(X)
-    settings["metric"] = PRECOMPUTED if code is None else code
+    settings["metric"], settings["threads"] = PRECOMPUTED if code is None else code, threads
     with reporting(progress, "steps") as report:
-        settings |= {"sequence_edges": bool(sequence_edges), "threads": threads}
-        settings |= {"memory_limit": limit, "progress": report}
+        if sequence_edges or limit or report is not None:  # each key costs a small call about 1%
+            settings["sequence_edges"] = bool(sequence_edges)
+            settings["memory_limit"], settings["progress"] = limit, report
         bars, found = _native.core.persistence(X, settings, wanted)
 
     result = Persistence(*bars, landmarks=landmarks, cover_radius=radius)
