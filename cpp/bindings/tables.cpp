@@ -10,11 +10,8 @@ py::object parse_table(const py::tuple& texts, char separator, const Array<bool>
                        int threads) {
   const RowFormat format{separator, view(skipped)};
   std::vector<std::string_view> lines;
-  size_t width = std::max<size_t>(skipped.size(), 1);
-  for (const py::handle text : texts) {
-    lines.push_back(text.cast<std::string_view>());
-    width = std::max(width, format.count_cells(lines.back()));
-  }
+  for (const py::handle text : texts) lines.push_back(text.cast<std::string_view>());
+  const size_t width = widest_row(lines, format);
   Budget().charge(lines.size() * width * sizeof(double));
   Array<double> table({lines.size(), width});
   double* values = table.mutable_data();

@@ -102,7 +102,7 @@ SIDES = [*map(str.split, [*LABELS, "1 2 3 4 5 6 X Y"]), IDS, list(np.arange(2, 1
 MATRICES = [
     *(text(D, ",", [corner, *side], side) for side in SIDES for corner in ("", "site")),
     *(text(D, " ", quoted(side), quoted(side)) for side in [*SIDES, range(1, 9)]),
-    *(text(D, "\t", side, side) for side in SIDES[:3] + SIDES[4:6]),
+    *(text(D, "\t", side, side) for side in SIDES[:5]),
     *(text(D, ",", side) for side in SIDES[:3] + SIDES[4:6]),
     *(text(D, ",", side=side) for side in SIDES[:3] + SIDES[4:]),
     *(text(LOWER, ",", ["", *side], side) for side in (NAMES, IDS)),
@@ -121,6 +121,9 @@ MATRICES = [
     text([pair for pair in PAIRS if pair[0] < pair[1]], "\t"),
     text(PAIRS, " ", quoted(["Var1", "Var2", "value"]), quoted(range(1, 65))),
     text(PAIRS, ",", ["", "a", "b", "km"], range(64)),
+    text(PAIRS, ",", ["", "", 0]),
+    text(PAIRS, ",", ["a", "b", "km", "note"], end=",measured"),
+    text(PAIRS, ",", ["a", "b", "length\n", "", "km"]),
     matlab(D=D),
     matlab(D=coo_array(D)),
 ]
@@ -186,14 +189,24 @@ def test_a_doubt_is_refused_until_an_option_settles_it(read, case):
         (text(X, ",", ["site", *"abc"], NAMES) + "Togo,1,2\n", "line 10"),
         (text(X, ",", ["site", *"abc"], NAMES) + "Togo,1,NA,2\n", "line 10: 'NA'"),
         (text([*PAIRS, ("Chad", "", 1)]), "line 65"),
+        (text([("Chad", "Cuba", ""), *PAIRS], ",", "abc"), "line 2"),
+        (text([("Chad", "Cuba", "about 1.5"), *PAIRS], ",", "abc"), "line 2"),
+        (text([*PAIRS, ("Chad", "Cuba", "")]), "line 65"),
+        ("NA" + text(D)[3:], "line 1"),
+        (text(D)[3:], "line 1 may be data or a header"),
         (matlab(X=X)[:-9], "not a .mat file"),
         ("# .PCD v0.7\n" + text(X, " "), "not read"),
     ],
-    ids=range(10),
+    ids=range(15),
 )
 def test_refusals(read, contents, message):
     with pytest.raises(ValueError, match=message):
         read(contents)
+
+
+def test_long_rows_with_every_cell_quoted(read):
+    wide = np.tile(X, 100)
+    assert_array_equal(read(text(map(quoted, wide)))[0], wide)
 
 
 def test_points_on_a_line_are_not_taken_for_labels(read):

@@ -49,6 +49,7 @@ def from_table(
     """Adds to the table's notes. `chosen` says that the user named the columns."""
     values, kept = table.values, table.kept
     if form == "pairs" or (form != "point-cloud" and _lists_pairs(table, form)):
+        table.notes += [f"left out {table.title(i)}" for i in table.ends[2:]]
         return _pairs(table)
     side = min(table.labels, default=None)
     if side is not None and table.names and len(values) == len(kept):
@@ -56,7 +57,7 @@ def from_table(
         order = [places.get(name, -1) for name in table.column(side)]
         if sorted(order) == list(range(len(kept))) != order:  # labelled on both sides
             values, kept = values[:, order], [kept[place] for place in order]
-    wanted = ~np.isnan(values).all(axis=0)
+    wanted: Any = ~np.isnan(values).all(axis=0)
     if not wanted.any():
         raise ValueError("found no numbers")
     matrix = form != "point-cloud" and (_is_matrix(values) or _triangle(values))
@@ -121,12 +122,24 @@ def _is_matrix(values: Floats) -> bool:
     return len(values) == values.shape[1] > 1 and _zero_diagonal(values)
 
 
+def _symmetric_corner(values: Floats) -> bool:
+    """Whether the first rows and columns could be those of a distance matrix."""
+    corner = values[: min(*values.shape, 16), : min(*values.shape, 16)]
+    close = np.allclose(corner, corner.T, equal_nan=True)
+    return len(corner) > 2 and close and _zero_diagonal(corner) and bool((corner > 0).any())
+
+
+def _ids(values: Floats) -> bool:
+    return bool(_whole(values).all()) and len(set(values)) == len(values)
+
+
 def _inner_matrix(grid: Grid, headed: bool, notes: list[str]) -> Grid | None:
     """The matrix that remains without a first row or column of numbers, which label it."""
     for top, left in () if _is_matrix(grid.values) else ((0, 1), (1, 0), (1, 1)):
         inner = grid.values[top:, left:]
-        possible = len(inner) > 2 and not (top and headed) and not _triangle(grid.values)
-        if possible and _is_matrix(inner) and not (inner < 0).any():
+        possible = not (top and headed) and not _triangle(grid.values)
+        possible &= not (top and left) or _ids(grid.values[0, 1:])
+        if possible and _is_matrix(inner) and _symmetric_corner(inner):
             parts = [f"line {grid.lines[0]}"] * top + ["the first column"] * left
             notes.append(f"took {' and '.join(parts)} for the labels of a matrix")
             return Grid(inner, grid.lines[top:], labelled=True)
@@ -137,7 +150,7 @@ def _inner_matrix(grid: Grid, headed: bool, notes: list[str]) -> Grid | None:
 def _check_first_row(grid: Grid, table: NumberTable) -> None:
     """Refuses a row that is unlike all the others in a way that years, doses and ids are."""
     values = grid.values
-    if len(values) < 4 or values.shape[1] < 2 or _triangle(values):
+    if min(values.shape) < 2 or _triangle(values):
         return
     rows = np.concatenate([values[:1], values[1 :: len(values) // _NEIGHBOURS + 1]])
     rows = rows[:, 1:] if np.isnan(rows[0, 0]) else rows
@@ -148,7 +161,8 @@ def _check_first_row(grid: Grid, table: NumberTable) -> None:
 
     whole, ascending = alone(_whole(rows)), len(first) > 1 and (steps[0] > 0).all()
     delimited = table.separator != " " or grid.labelled
-    if whole and delimited and len(first) > 2 and np.array_equal(values[0], np.arange(len(first))):
+    pandas = np.array_equal(values[0], np.arange(len(first))) and not _is_matrix(values)
+    if pandas and whole and delimited and len(first) > 2:
         table.notes.append(f"took line {grid.lines[0]} for pandas' column numbers; see --no-header")
         grid.values, grid.lines = values[1:], grid.lines[1:]
         return
@@ -157,13 +171,14 @@ def _check_first_row(grid: Grid, table: NumberTable) -> None:
     doubts = [
         whole and ascending and delimited,
         whole and first[0] == len(values) - 1,  # it counts the points
-        outside and _whole(first).all() and len(set(first)) == len(first),
+        outside and _ids(first),
         ascending and len(first) > 2 and alone(steps == steps[:, :1]) and len(others) > 4,
         ascending and len(first) > 7 and alone(steps > 0),
         ascending and grid.labelled and alone(_whole(np.round(100 * rows, 9))),
-        delimited and _counts(values[0]) and values[0, 0] == 0,
     ]
-    if any(doubts[:1] if _is_matrix(values) else doubts):
+    unlike = len(values) > 3 and any(doubts[:1] if _is_matrix(values) else doubts)
+    spelled = [all(cell.lstrip("-").isdecimal() for cell in table.cells(i)) for i in (0, 1, -1)]
+    if unlike or (pandas and (delimited or spelled == [True, False, False])):
         raise ValueError(f"line {grid.lines[0]} may be data or a header; {HEADER_ADVICE}")
 
 
@@ -202,20 +217,19 @@ def _only_form(grid: Grid) -> str:
     if _is_matrix(values) or _triangle(values):
         return "distance"
     _complete(grid, "row")
-    side = min(rows, width, 16)
-    corner, ends = values[:side, :side], values[:, :2]
+    ends = values[:, :2]
     if grid.names and [name.casefold() for name in grid.names[:3]] == list("xyz"[:width]):
         return "point-cloud"
     if rows == width > 1:
         other = "distance, for a matrix whose diagonal holds births"
-    elif side > 2 and _zero_diagonal(corner) and np.array_equal(corner, corner.T) and corner.any():
+    elif _symmetric_corner(values):
         raise ValueError(
             f"this starts like a distance matrix, but has {rows:,} rows and {width:,} columns; "
             "mend it, or give --format point-cloud"
         )
     elif width == 3 and (ends >= 0).all() and _whole(ends).all():
         other = "sparse, or pairs"
-    elif side == 1 and _points_for(values.size):
+    elif 1 in values.shape and _points_for(values.size):
         other = "lower-distance or upper-distance"
     else:
         return "point-cloud"
@@ -291,7 +305,7 @@ def _sparse(grid: Grid, notes: list[str]) -> PointFile:
     ends = values[:, :2]
     if (bad := (ends < 0) | (ends >= 2**31 - 1) | ~_whole(ends)).any():
         raise ValueError(
-            f"line {grid.lines[bad.any(axis=1).argmax()]}: vertices must be whole numbers "
+            f"line {grid.lines[int(bad.any(axis=1).argmax())]}: vertices must be whole numbers "
             f"from 0 to {2**31 - 2:,}"
         )
     n = int(ends[ends[:, 0] != ends[:, 1]].max(initial=0)) + 1
@@ -311,10 +325,10 @@ def _edges(ends: Any, lengths: Floats, n: int, lines: Sequence[int], notes: list
 def _lists_pairs(table: NumberTable, form: str | None) -> bool:
     """Whether two columns of labels draw on the same names, beside one column of numbers."""
     count, single = len(table.lines), len(table.kept) == 1
-    if len(table.ends) != 2 or (form == "sparse" and not single):
+    if len(table.ends) < 2 or (form == "sparse" and not single):
         return False
     rows = range(count) if single else range(0, count, count // _NEIGHBOURS + 1)
-    a, b = (set(table.column(i, rows)) for i in table.ends)
+    a, b = (set(table.column(i, rows)) for i in table.ends[:2])
     shared = 2 * len(a & b) >= min(len(a), len(b)) and (single or len(a | b) < len(rows))
     if (shared != single and form is None) or (shared and not single):
         raise ValueError(
@@ -326,9 +340,9 @@ def _lists_pairs(table: NumberTable, form: str | None) -> bool:
 
 def _pairs(table: NumberTable) -> PointFile:
     lengths = _complete(Grid(table.values, table.lines), "pair")[:, 0]
-    names = np.array([table.column(i) for i in table.ends], object).T
+    names = np.array([table.column(i) for i in table.ends[:2]], object).T
     if (blank := (names == "").any(axis=1)).any():
-        raise ValueError(f"line {table.lines[blank.argmax()]}: this pair lacks a name")
+        raise ValueError(f"line {table.lines[int(blank.argmax())]}: this pair lacks a name")
     places: dict[str, int] = {}
     ends = np.reshape([places.setdefault(name, len(places)) for name in names.flat], (-1, 2))
     return _edges(ends, lengths, len(places), table.lines, table.notes)

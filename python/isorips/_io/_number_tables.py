@@ -10,7 +10,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable, Sequence
 from functools import partial
-from itertools import compress, pairwise, zip_longest
+from itertools import compress, dropwhile, pairwise, zip_longest
 from statistics import mode
 
 import numpy as np
@@ -25,6 +25,7 @@ _SEPARATORS = ("\t", ";", ",", "|", SPACES)
 _FILLER = " \t;,|\r"
 _CELLS = 1 << 14  # in a sample, and in a batch of the slow path
 _LAST_COMMENT = re.compile(r'^([^"#]|"[^"]*")*?((?<![^\s,;|])[-+.eE\d]*\d *#|\s#\s)')
+_FRACTION = re.compile(r"\d[.,]\d")
 _TOTAL = re.compile(r"(grand |sub)?(totals?|sum|mean|average)\W*", re.IGNORECASE)
 _ROW_NAME = re.compile(r'"[^",]*"[ \t,;]+[-\d]')  # R quotes these, and no number
 _QUANTITY = re.compile(  # such as 12%, $5, [0.5, 3; or 1.5 kg
@@ -41,9 +42,9 @@ def _is_row(cells: list[str]) -> bool:
     return len(cells) > 1 and any(map(is_number, cells)) and not several
 
 
-def _spread(lines: Sequence[str]) -> Sequence[str]:
+def _spread(lines: Sequence[str], most: int = OPENING) -> Sequence[str]:
     """Lines from all over a table, the last first. The longer they are, the fewer."""
-    count = min(max(8 * _CELLS // len(lines[len(lines) // 2]), 5), OPENING)
+    count = min(max(8 * _CELLS // len(lines[len(lines) // 2]), 5), most)
     return lines[:: -(len(lines) // count + 1)]
 
 
@@ -72,7 +73,7 @@ class NumberTable:
         self.lines: Sequence[int] = range(1, len(every) + 1)
         """The line of each row."""
         self._keep(map(bool, self._text))
-        sample = [_uncommented(line[:200]) for line in _spread(self._text)]
+        sample = [_uncommented(_head(line, 200)) for line in _spread(self._text, 12)]
         self.separator = find_separator(sample, _is_row, _SEPARATORS)
         if not any(_is_row(split_line(line, self.separator)) for line in sample):
             self.separator = SPACES
@@ -101,7 +102,7 @@ class NumberTable:
                 raise ValueError("name the two columns of names and the distance with --columns")
             self.ends, self.kept = chosen[:2], chosen[2:]
         else:
-            self.ends = [i for i in sorted(self.labels) if not self.names or self.name(i)]
+            self.ends = sorted(self.labels)[len(self.labels) > 2 and self.names[:1] == [""] :]
         self.values = self._parse(width, decimal, threads, exact=bool(columns or pairs))
         """NaN stands for a blank cell."""
 
@@ -109,9 +110,10 @@ class NumberTable:
         return split_line(self._text[row], self.separator)
 
     def column(self, i: int, rows: Iterable[int] | None = None) -> list[str]:
-        lines = self._text if rows is None else map(self._text.__getitem__, rows)
-        size = 1024 if i == 0 else None  # spares splitting the long rows of a matrix
-        return ["".join(split_line(line[:size], self.separator)[i : i + 1]) for line in lines]
+        lines = iter(self._text) if rows is None else (self._text[row] for row in rows)
+        if i == 0:  # spares splitting the long rows of a matrix
+            lines = (_head(line, 1024) for line in lines)
+        return ["".join(split_line(line, self.separator)[i : i + 1]) for line in lines]
 
     def name(self, i: int) -> str:
         return "".join(self.names[i : i + 1])
@@ -158,9 +160,7 @@ class NumberTable:
             return
         first, second, last = map(self.cells, (1, 2, -1))
         named = is_text(first[0]) and not any(map(is_text, first[1:]))
-        starts = (
-            [i for i, name in enumerate(self.column(0)) if not is_number(name)] if named else []
-        )
+        starts = [i for i, name in enumerate(self.column(0) if named else ()) if is_text(name)]
         if len(text) - 1 > len(starts) == int(count) > 0:
             rows = (" ".join(text[a:b]) for a, b in pairwise([*starts, len(text)]))
             self._text, self.lines = list(rows), [self.lines[i] for i in starts]
@@ -169,7 +169,7 @@ class NumberTable:
             if named or triangle or len(first) == len(last) > 1:
                 self.labels = {0} if triangle else set()
                 self._keep(range(len(text)))
-        elif named and len(first) > 1:
+        elif named and len(first) > 1 and int(count):
             line = self.lines[0]
             raise ValueError(f"line {line} counts {count} rows, but {len(text) - 1:,} follow")
 
@@ -189,12 +189,15 @@ class NumberTable:
                 names = [*names, ""]
             elif 0 in self.labels or self._has_row_names(start, header):
                 names = ["", *names]  # as R writes it
-        if len(names) >= width or (names and self.labels and self._is_triangle(start)):
+        repeats = False
+        wider = len(names) > width and self.separator != SPACES  # else a title of many words
+        if len(names) == width or wider or (names and self.labels and self._is_triangle(start)):
+            upper = self.cells(start - 2) if start > 1 else []
+            if len(upper) == len(names):  # a row of units may be blank below a name
+                names = [name or other for name, other in zip(names, upper, strict=True)]
             self.names, heading = names, self._text[start - 1]
             self.labels |= set(range(next((i for i, name in enumerate(names) if name), 0)))
             repeats = any(map(is_text, names)) and self._text.count(heading) > 1
-        else:
-            repeats = False
         stop = len(self._text)
         while stop > start + 1 and self._is_footer(stop - 1):
             stop -= 1
@@ -214,9 +217,9 @@ class NumberTable:
 
     def _first_row(self, header: bool | None) -> int:
         count = len(self._text)
-        if header is not False and (start := self._labelled_matrix()):
+        if header is not False and (first := self._labelled_matrix(header)):
             self.labels = {0}
-            return start
+            return first
         start, widest = None, 0
         for row in range(min(count, OPENING)):
             own = self._own(row)
@@ -227,55 +230,64 @@ class NumberTable:
             if start is not None and widest >= len(self._own(count // 2)):
                 break
         if start is None:  # parsing will name the cell
-            numeric = (i for i in range(min(count, OPENING)) if any(map(is_number, self._own(i))))
-            if (start := next(numeric, None)) is None:
+            rows = (i for i in range(min(count, OPENING)) if any(map(is_number, self._own(i))))
+            if (start := next(rows, None)) is None:
                 self._check_labels()
                 raise ValueError("found no numbers")
         above, width = self._own(start - 1) if start else [], len(self._own(start))
-        if len(above) == width and any(map(is_number, above)) and not header:
+        headed = start > 1 and len(self._own(start - 2)) == width
+        numeric = any(is_number(c) or (headed and _FRACTION.search(c)) for c in above)
+        if len(above) == width and numeric and not header:
             raise ValueError(
                 f"line {self.lines[start - 1]}: {next(filter(is_text, above))[:40]!r} is not a "
                 "number; give --header if this line names the columns"
             )
-        if start and not above and self._is_triangle(start):
-            return start - 1  # the first row of a lower triangle has only its label
+        if start and not above and (headed or self._is_triangle(start)):
+            return start - 1  # a row with only its label, as a lower triangle starts
         as_r = header and start and len(above) == width - 1 and self._has_row_names(start, header)
         if len(above) < width and start < count - 1 and not as_r:
             return start + bool(self._names_columns(start) if header is None else header)
         return start
 
-    def _labelled_matrix(self) -> int:
+    def _labelled_matrix(self, header: bool | None) -> int:
         """The first row of a matrix whose header repeats its first column, or 0."""
         count = len(self._text)
         for row in range(min(count - 2, OPENING)):
             names, below = self.cells(row), self.cells(row + 1)
-            names = (
-                ["", *names] if len(below) == len(names) + 1 > 3 and below[0] == names[0] else names
-            )
-            if len(names) > 2 and not is_number(names[0]) and row + len(names) <= count:
+            if len(below) == len(names) + 1 and below[0] == names[0]:
+                names = ["", *names]  # R writes no corner
+            corner, *labels = names
+            if len(labels) > 1 and not is_number(corner) and row + len(labels) < count:
                 sides = self.column(0, range(row + 1, row + len(names)))
-                blank_diagonal = not names[0] and below[1:2] in ([], [""]) and is_number(below[0])
-                if sorted(sides) == sorted(names[1:]) and not (blank_diagonal or names[0] == "-"):
-                    return row + 1
+                # A bare matrix also repeats its first row in its first column.
+                bare = all(map(is_number, labels))
+                blank_diagonal = bare and corner in BLANKS and BLANKS.issuperset(below[1:2])
+                if sorted(sides) == sorted(labels) and not blank_diagonal:
+                    marked = header or not bare or '"' in self._text[row]
+                    if marked or all(map(str.isdecimal, labels)) or _ascending(labels):
+                        return row + 1
+                    line = self.lines[row]
+                    raise ValueError(f"line {line} may be data or a header; {HEADER_ADVICE}")
             if any(map(is_number, names)) and any(map(is_number, below)):
                 break
         return 0
 
     def _names_columns(self, row: int) -> bool:
         """Whether numbers are names: quoted above bare ones, or whole beside a blank corner."""
-        corner, *names = self.cells(row)
-        if re.fullmatch(r'("[^",]*"[ \t,;]*)+', self._text[row]):
-            return not self._text[-1].endswith('"') and '"' not in self._text[row + 1][-1]
+        bare = not any(self._text[i].endswith('"') for i in (row + 1, -1))
+        if bare and re.fullmatch(r'("[^",]*"[ \t,;]*)+', self._text[row]):
+            return True
+        names = list(dropwhile(lambda cell: not cell, cells := self.cells(row)))
         index = 0 in self.labels or all(map(str.isdecimal, self.column(0, (row + 1, -1))))
         whole = all(map(str.isdecimal, names)) and len(set(names)) == len(names)
         counting = names == list(map(str, range(len(names))))
-        return not corner and whole and (index or counting) and all(self.cells(row + 1)[:2])
+        return not cells[0] and whole and (index or counting) and all(self.cells(row + 1)[:2])
 
     def _has_row_names(self, start: int, header: bool | None) -> bool:
         """Below a line that is one cell short, which is either R's header or a title."""
         rows = range(start, min(start + OPENING, len(self._text)))
         firsts = self.column(0, rows)
-        if firsts == [str(i + 1) for i in range(len(firsts))]:
+        if any(firsts == [str(i + first) for i in range(len(firsts))] for first in (0, 1)):
             return True
         distinct = all(map(str.isdecimal, firsts)) and len(set(firsts)) == len(firsts)
         if not distinct or len(self.cells(start)) < 3:
@@ -289,8 +301,9 @@ class NumberTable:
     def _is_footer(self, row: int) -> bool:
         first, *rest = self.cells(row)
         ends_diagonal = len(rest) == row + 1 and not rest[-1].strip("0.,")
-        if self.labels and (first in self.names[1:] or ends_diagonal):
-            return False  # a label of a matrix
+        only_labels = rest and not self._own(row)
+        if self.labels and (first in self.names[1:] or ends_diagonal or only_labels):
+            return False  # a row of a matrix, or of pairs
         if any(map(is_number, [first, *rest])):
             return bool(_TOTAL.fullmatch(first))
         words = all(is_text(cell) or cell in BLANKS for cell in [first, *rest])
@@ -327,7 +340,7 @@ class NumberTable:
             values = self._parse_slowly(skipped, decimal)
         beyond = ~np.isnan(values[:, width:])
         if exact and beyond.any():
-            line = self.lines[beyond.any(axis=1).argmax()]
+            line = self.lines[int(beyond.any(axis=1).argmax())]
             raise ValueError(f"line {line}: this row has more than the table's {width} columns")
         self.kept += (width + np.flatnonzero(beyond.any(axis=0))).tolist()
         first, count = self.kept[0] if self.kept else 0, len(self.kept)
@@ -356,6 +369,18 @@ class NumberTable:
             block = values[top : top + step]
             block[:, wanted] = rule.read(cells, where).reshape(len(block), count)
         return values
+
+
+def _ascending(cells: list[str]) -> bool:
+    values = NumberRule(thousands=True, checked=True).read(cells, lambda _: "the label")
+    return bool((values[1:] > values[:-1]).all())
+
+
+def _head(line: str, size: int) -> str:
+    """The start of a long line, not cut within a quoted cell."""
+    if len(line) > size and line.count('"', 0, size) % 2:
+        size = line.rindex('"', 0, size)
+    return line[:size]
 
 
 def _uncommented(line: str) -> str:
