@@ -19,7 +19,7 @@ PYPROJECT = (Path(__file__).parents[1] / "pyproject.toml").read_text()
 OPTIONAL = {
     *("matplotlib", "sklearn", "gensim", "spacy", "thinc", "sentencepiece", "faiss", "pyarrow"),
     *("torch", "transformers", "huggingface_hub", "safetensors"),
-    *("dask", "distributed", "cloudpickle", "pandas"),
+    *("dask", "distributed", "cloudpickle", "pandas", "trimesh"),
 }
 POINTS = [[0.0, 0.0], [0.0, 1.0], [1.0, 0.0]]
 VECTORS = f"--source-vectors {EXAMPLE}/en.npz --target-vectors {EXAMPLE}/de.npz"
@@ -43,6 +43,7 @@ def bare(monkeypatch, tmp_path):
     monkeypatch.chdir(tmp_path)
     Path("points.csv").write_text("0,0\n0,1\n1,0\n")
     Path("pairs.parquet").write_bytes(b"PAR1")
+    Path("scan.ply").write_text("ply\n")
     Path("pipeline").mkdir()
     Path("pipeline/key2row").touch()
     Path("pieces.model").touch()
@@ -90,6 +91,7 @@ def test_a_function_names_its_missing_extra(bare, extra, feature):
     ("extra", "command"),
     [
         ("plot", "barcode points.csv --plot bars.png"),
+        ("mesh", "barcode scan.ply"),
         ("parquet", f"score pairs.parquet {VECTORS}"),
         ("encoder", f"score {EXAMPLE}/pairs.tsv --encoder pipeline"),
         ("spacy", "convert pipeline out.vec"),

@@ -73,6 +73,12 @@ def test_a_pandas_index_is_no_coordinate(index):
     assert [reader.columns[i] for i in kept] == ["x", "y", "z"]
 
 
+def test_row_numbers_that_r_saved_twice_are_asked_about():
+    Path("a.csv").write_text('"","X","cloud","V1"\n"1",1,"a",0.5\n')
+    with pytest.raises(ValueError, match="'X' may be row numbers"):
+        CloudTable("cloud", None, True, "utf-8").open("a.csv")
+
+
 @pytest.mark.parametrize("name", ["a.csv", "a.parquet"])
 def test_a_cloud_may_span_the_blocks_that_are_read(monkeypatch, name):
     monkeypatch.setattr(_cloud_tables, "_ROWS", 7)

@@ -65,6 +65,11 @@ class CloudTable:
         labels = {table.columns[by], "__null_dask_index__", "__index_level_0__", *index}
         labels.update(filter(NOT_COORDINATES.fullmatch, table.columns))
         kept = [i for i, name in enumerate(table.columns) if name not in labels]
+        if {"", "X"} <= set(table.columns) and "Y" not in table.columns:
+            raise ValueError(
+                f"{path}: the column 'X' may be row numbers that R saved; "
+                "name the coordinates with --columns (in Python, columns=)"
+            )
         if not kept:
             raise ValueError(f"{path}: found no columns of coordinates beside {self.by!r}")
         return table, kept
