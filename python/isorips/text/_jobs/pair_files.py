@@ -141,7 +141,7 @@ class _NumberColumn:
 
         cells = [cell.strip(" \"'") for cell in columns[self.index]]  # marked as text in a sheet
         values = self.rule.read(cells, where)
-        for row in np.flatnonzero(np.isinf(values)):
+        for row in np.flatnonzero(np.isinf(values)).tolist():
             raise ValueError(f"{where(row)} {cells[row][:40]!r} is not a finite number")
         return values
 
