@@ -20,7 +20,7 @@ from isorips.text import evaluation
 from isorips.text._jobs.pair_files import PairFile
 from isorips.text._jobs.summary import Summary
 from isorips.text._scoring.pairs import SentenceTooLong
-from isorips.text.evaluation.quality import evaluate_quality
+from isorips.text.evaluation._quality import evaluate_quality
 
 joblib = pytest.importorskip("joblib")
 estimators = pytest.importorskip("isorips.estimators")
@@ -77,6 +77,7 @@ def calls(tmp_path_factory):
         built.lookup("fox", "en"),
         concepts.Recipe.paper(),
         concepts.Relatedness(0.5, (0.25, 0.75), 9, 1.0),
+        isorips.PointFile(POINTS, "euclidean", "point cloud"),
         text.AlignmentError("no map"),
         SentenceTooLong("pair", 3, 1001),
         MissingExtra("not installed", name="dask"),

@@ -11,7 +11,7 @@ from isorips.cli.evaluate import quality
 from isorips.text import Combination, Embeddings, score_pairs
 from isorips.text._numeric.statistics import correlation
 from isorips.text._scoring.combination import _RIDGE
-from isorips.text.evaluation.quality import evaluate_quality
+from isorips.text.evaluation._quality import evaluate_quality
 
 WORDS = [f"w{i}" for i in range(30)]
 TABLE = Embeddings(WORDS, np.random.default_rng(0).normal(size=(30, 20)))

@@ -17,7 +17,7 @@ from isorips.text._numeric import nearest
 from isorips.text._retrieval import Retrieved, reranked, retrieve, top_distances
 from isorips.text._scoring import method_names
 from isorips.text._vocabulary import Stopwords, WordVectors
-from isorips.text.evaluation.ranking import Ranking, ranks_of
+from isorips.text.evaluation._ranking import Ranking, ranks_of
 
 STRUCTURES = ("isdm", "osdm", "opd0", "opd1", "opd0+opd1", "opd2", "opd0+opd1+opd2")
 BASELINE, CONTROL, DEFAULT = "baseline", "+ length", "default"
