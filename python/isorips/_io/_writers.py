@@ -75,9 +75,12 @@ def as_text(cells: Iterable[str]) -> list[str]:
     ]
 
 
-def from_text(cells: Iterable[str]) -> list[str]:
+def from_text(cells: list[str]) -> list[str]:
     """Undoes `as_text`. Any other apostrophe stays."""
-    return [cell[1:] if cell[:1] == "'" and _FORMULA.match(cell) else cell for cell in cells]
+    for cell in cells:
+        if cell and cell[0] == "'":  # few rows have one, and the rest need no copy
+            return [c[1:] if c[:1] == "'" and _FORMULA.match(c) else c for c in cells]
+    return cells
 
 
 def write_tsv(file: TextIO, rows: Iterable[Sequence[str]]) -> None:

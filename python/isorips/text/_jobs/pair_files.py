@@ -19,6 +19,7 @@ from isorips._io import (
     read_lines,
     table_reader,
 )
+from isorips._running import without_collection
 from isorips.text._scoring import BATCH
 
 _USUAL_NAMES = (
@@ -150,16 +151,21 @@ def column_batches(
     rows: Iterator[Row], size: int
 ) -> Iterator[tuple[Sequence[int], list[Sequence[str]]]]:
     """The line numbers and columns of `size` rows at a time, or of fewer if they are very wide."""
-    while True:
-        batch, characters = [], 0
-        for row in islice(rows, size):
-            batch.append(row)
-            if (characters := characters + sum(map(len, row[1]))) > _BATCH_CHARACTERS:
-                break
-        if not batch:
-            return
-        lines, cells = zip(*batch, strict=True)
-        yield lines, list(zip(*cells, strict=True))
+    while columns := _columns(islice(rows, size)):
+        yield columns
+
+
+@without_collection()
+def _columns(rows: Iterator[Row]) -> tuple[Sequence[int], list[Sequence[str]]] | None:
+    batch, characters = [], 0
+    for row in rows:
+        batch.append(row)
+        if (characters := characters + sum(map(len, row[1]))) > _BATCH_CHARACTERS:
+            break
+    if not batch:
+        return None
+    lines, cells = zip(*batch, strict=True)
+    return lines, list(zip(*cells, strict=True))
 
 
 def read_sentences(
