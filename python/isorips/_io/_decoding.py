@@ -9,6 +9,7 @@ from itertools import chain
 from isorips._io._streams import BLOCK, ByteSource, FilePath, open_bytes
 
 MAX_LINE = 1 << 20  # characters
+_NAME_IT = "or name its encoding (as with --encoding; in Python, encoding=)"
 _FIRST_BLOCK = 1 << 16  # bytes; blocks double from here, so that a look at the top is cheap
 
 Where = Callable[[int], str]
@@ -31,7 +32,7 @@ def _undecodable(
     before = error.object[: error.start] if isinstance(error, UnicodeDecodeError) else b""
     return ValueError(
         f"{where(before.count(end.encode()) + 1)}: not {encoding} text; save the file as UTF-8, "
-        + ("name its encoding, or set errors to 'replace'" if errors else "or name its encoding")
+        + ("name its encoding, or set errors to 'replace'" if errors else _NAME_IT)
     )
 
 

@@ -52,8 +52,10 @@ class ParquetTable(TableReader):
         self.groups = [about.row_group(i).num_rows for i in range(about.num_row_groups)]
         self.first, self.stop = 1, about.num_rows + 1
         self.columns = self.schema.names
-        pandas = self.schema.pandas_metadata or {}
-        self.index_columns = [c for c in pandas.get("index_columns", ()) if isinstance(c, str)]
+        self.index_columns: list[str] = []
+        with suppress(ValueError, TypeError, KeyError):  # no note from pandas, or a damaged one
+            listed = self.schema.pandas_metadata["index_columns"]
+            self.index_columns = [name for name in listed if isinstance(name, str)]
         self._held: list[Any] | None = None
         keys = set(map(name_key, self.columns))
         self.found = next((w for w in wanted if keys.issuperset(map(name_key, w))), wanted[0])
