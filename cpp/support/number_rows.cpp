@@ -29,6 +29,10 @@ struct Parser : RowFormat {
         at = past_number(at, end, out[column]);
       }
       if (at == nullptr || at == end) return at != nullptr;
+      if (*at == separator) {
+        ++at;
+        continue;
+      }
       const char* const cell_end = at;
       while (at < end && is_blank(*at)) ++at;
       if (at == end) return true;

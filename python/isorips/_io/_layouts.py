@@ -57,7 +57,8 @@ def from_table(
         order = [places.get(name, -1) for name in table.column(side)]
         if sorted(order) == list(range(len(kept))) != order:  # labelled on both sides
             values, kept = values[:, order], [kept[place] for place in order]
-    wanted: Any = ~np.isnan(values).all(axis=0)
+    wanted = ~np.isnan(values[0])
+    wanted[~wanted] = ~np.isnan(values[:, ~wanted]).all(axis=0)
     if not wanted.any():
         raise ValueError("found no numbers")
     matrix = form != "point-cloud" and (_is_matrix(values) or _triangle(values))
@@ -150,7 +151,8 @@ def _inner_matrix(grid: Grid, headed: bool, notes: list[str]) -> Grid | None:
 def _check_first_row(grid: Grid, table: NumberTable) -> None:
     """Refuses a row that is unlike all the others in a way that years, doses and ids are."""
     values = grid.values
-    if min(values.shape) < 2 or _triangle(values):
+    may_name = _whole(values[0]).all() or (np.diff(values[0, 1:]) > 0).all()
+    if not may_name or min(values.shape) < 2 or _triangle(values):
         return
     rows = np.concatenate([values[:1], values[1 :: len(values) // _NEIGHBOURS + 1]])
     rows = rows[:, 1:] if np.isnan(rows[0, 0]) else rows

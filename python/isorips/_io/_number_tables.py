@@ -69,8 +69,8 @@ class NumberTable:
         self.labels: set[int] = set()
         """The columns that hold no data."""
         every = (re.sub("\r\n?", "\n", text) if "\r" in text else text).split("\n")
-        self._text = [line.rstrip(_FILLER) for line in every]
-        self.lines: Sequence[int] = range(1, len(every) + 1)
+        self._text = [line.rstrip(_FILLER) for line in every[: -1 if text[-1:] == "\n" else None]]
+        self.lines: Sequence[int] = range(1, len(self._text) + 1)
         """The line of each row."""
         self._keep(map(bool, self._text))
         sample = [_uncommented(_head(line, 200)) for line in _spread(self._text, 12)]
