@@ -21,7 +21,7 @@ SPACES = " "  # stands for any run of spaces and tabs
 SEPARATORS = ("\t", BARS, ";", ",", "|")  # the less likely one is within a cell, the earlier
 _QUOTED = r'"[^"]*(?:""[^"]*)*"'
 _CELL = re.compile(rf'({_QUOTED}|(?!")[^\t\n]*)(\t|\Z)')
-_OPENS = re.compile(r'(^|\t)"[^"\t]*(""[^"\t]*)*(\t|$)')  # a quoted cell that does not close
+_OPENS = re.compile(r'"(?<![^\t]")[^"\t]*(""[^"\t]*)*(\t|$)')  # a quoted cell that does not close
 _ROW_CHARACTERS = 1 << 24  # of a TSV row that spans lines
 
 
@@ -85,7 +85,7 @@ def _tab_rows(lines: Iterator[str], width: int, line: int, quoted: bool) -> Iter
         cells, span = text.rstrip("\r").split("\t"), 1
         if '"' in text:
             fits = len(cells) == width
-            cells = [_unquote(cell, quoted) for cell in cells]
+            cells = [_unquote(cell, quoted) if cell[:1] == '"' else cell for cell in cells]
             if not fits or _OPENS.search(text):
                 taken = _until_closed(text, ahead, lines)
                 found = _quoted_cells("\n".join([text, *taken]).rstrip("\r"))
@@ -131,5 +131,6 @@ def _quoted_cells(row: str) -> list[str]:
 def _unquote(cell: str, quoted: bool) -> str:
     """Undoes quoting where it is certain. A sentence in plain quotation marks keeps them."""
     inner = cell[1:-1]
+    sound = len(cell) > 1 and cell[0] == cell[-1] == '"' and '"' not in inner.replace('""', "")
     needed = quoted or '"' in inner or "\r" in inner
-    return inner.replace('""', '"') if needed and re.fullmatch(_QUOTED, cell) else cell
+    return inner.replace('""', '"') if needed and sound else cell

@@ -71,7 +71,9 @@ class TableReader:
             held = (w for w in wanted if len(cells) >= len(w) and keys >= set(map(name_key, w)))
             return next(held, ())
 
-        self._separator = find_separator(list(filled.values()), found)
+        sample = list(filled.values())
+        named = header and found(split_line(sample[0], "\t"))  # then no more need be looked at
+        self._separator = find_separator(sample[:1] if named else sample, found)
         bare = self._separator == "\t" and not header
         for index in islice(filled, None if header else 1):
             line = filled[index]
@@ -104,12 +106,12 @@ class TableReader:
         named = max(i for i, name in enumerate(self.columns, 1) if name)
         rows = split_rows(self._lines, self._separator, width, self._first, self.path, self._quoted)
         for line, cells in rows:
-            bare = list(map(str.strip, cells))
-            if not any(bare) or bare == header:
+            repeat = header and cells and cells[0].strip() == header[0]
+            if not any(map(str.strip, cells)) or (repeat and [*map(str.strip, cells)] == header):
                 self.skipped += 1
             elif len(cells) == width:
                 yield line, from_text(cells)
-            elif len(cells) >= named and not any(bare[width:]):
+            elif len(cells) >= named and not any(map(str.strip, cells[width:])):
                 yield line, from_text((cells + [""] * width)[:width])
             else:
                 raise ValueError(
