@@ -63,6 +63,11 @@ class Routes {
   // Beyond this ratio of degrees, looking up each pair is cheaper than reading a hub's list.
   static constexpr size_t kHubRatio = 64;
 
+  // For the link sweep, lists rather than bit rows in the neighbourhood of a vertex whose degree is
+  // above kHubDegree. Rows take degree^2 times, of which the neighbours can fill only `entries`.
+  static constexpr size_t kHubDegree = 512;
+  static bool hub(uint64_t degree, uint64_t entries) { return degree * degree > 8 * entries; }
+
  private:
   bool choose(Route yes, Route no, bool by_default) const {
     return forced_ & yes || (!(forced_ & no) && by_default);

@@ -145,7 +145,7 @@ class SparseSweep final : public SweepBase<Field, SparseGraph> {
                   const Time time = graph.times(owner)[owned[i]];
                   simd::prefetch(&matching_.pivots()[time]);
                   matching_.pivots()[time] =
-                      walks_[member].walk(owner, others[owned[i]], time, true, out);
+                      walks_[member].walk(owner, others[owned[i]], time, out);
                 }
                 walked += owned.size();
               }
@@ -176,7 +176,7 @@ class SparseSweep final : public SweepBase<Field, SparseGraph> {
   }
 
   static constexpr size_t kEdgesPerPiece = 2048;
-  PerMember<LinkWalk<ProbeFrame<SparseGraph>>> walks_{work_.team, work_.budget, monitor_};
+  PerMember<SparseWalk> walks_{work_.team, work_.budget, monitor_};
 };
 
 template <class Field>

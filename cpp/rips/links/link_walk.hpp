@@ -29,7 +29,7 @@ class LinkWalk {
     edges_ = edges;
     maxdim_ = maxdim;
     path_.resize(maxdim + 1);
-    sets_.resize(2 * maxdim * BitRows<Width::kVectors>(graph.widest_link()).words());
+    sets_.resize(2 * (maxdim + 1) * BitRows<Width::kVectors>(graph.widest_link()).words());
   }
 
   // Appends the edge's critical simplices up to dimension maxdim, and returns its first pivot.

@@ -3,7 +3,7 @@
 
 #include "rips/homology/gradient.hpp"
 #include "rips/homology/simplex_table.hpp"
-#include "rips/links/link_walk.hpp"
+#include "rips/links/sparse_walk.hpp"
 
 namespace isorips {
 
@@ -63,7 +63,9 @@ class Matching final : public Gradient {
   Monitor& monitor_;
   std::span<const Edge> edges_;
   Graph graph_{budget_};
-  LinkWalk<ProbeFrame<Graph>> walk_{budget_, monitor_};
+  std::conditional_t<std::is_same_v<Graph, SparseGraph>, SparseWalk,
+                     LinkWalk<ProbeFrame<DenseGraph>>>
+      walk_{budget_, monitor_};
   Buffer<Vertex> pivots_{budget_};
 };
 
@@ -109,9 +111,12 @@ void Matching<Graph>::extend(size_t dimension, std::span<const Seed> seeds, doub
     if (!factor) continue;
     values[number].settled = field_.add(values[number].settled, factor);
     std::ranges::copy(found[number], simplex.begin());
-    graph_.for_each_neighbour(simplex[0], end, [&](Vertex apex, Time latest) {
+    const Vertex first = graph_.least_joined(simplex);
+    graph_.for_each_neighbour(first, end, [&](Vertex apex, Time latest) {
       pacer.spend(16 * size);
-      for (size_t i = 1; i < size; ++i) latest = std::max(latest, graph_.time(simplex[i], apex));
+      for (const Vertex vertex : simplex) {
+        if (vertex != first) latest = std::max(latest, graph_.time(vertex, apex));
+      }
       if (latest >= end) return;
       latest = std::max(latest, time);
       const size_t added = write_coface(simplex, apex, coface.data());

@@ -69,6 +69,34 @@ void SparseGraph::reset(size_t n, std::span<const Edge> edges, Team& team) {
   greatest_degree_ = 0;
   for (Vertex v = 0; v < n; ++v) greatest_degree_ = std::max(greatest_degree_, degree(v));
   std::fill_n(neighbours_.end() - kTimePad, kTimePad, kNone);
+  if (greatest_degree_ > Routes::kHubDegree) find_hubs(team.monitor());
+}
+
+void SparseGraph::find_hubs(Monitor& monitor) {
+  hubs_.assign(size(), false);
+  hub_times_.emplace(2, hubs_.budget(), monitor);
+  Pacer pacer(monitor);
+  for (Vertex vertex = 0; vertex < size(); ++vertex) {
+    pacer.spend(4);
+    const size_t own = degree(vertex);
+    if (own <= Routes::kHubDegree) continue;
+    size_t entries = 0;
+    for_each_polled(own, monitor,
+                    [&](size_t i) { entries += std::min(degree(neighbours(vertex)[i]), own); });
+    pacer.spend(8 * own);
+    hubs_[vertex] = Routes::hub(own, entries);
+    if (!hubs_[vertex]) continue;
+    for_each_polled(own, monitor, [&](size_t i) {
+      const Vertex ends[] = {vertex, neighbours(vertex)[i]};
+      if (outranks(ends[1], vertex)) hub_times_->insert(ends, times(vertex)[i]);
+    });
+  }
+}
+
+Time SparseGraph::hub_time(Vertex hub, Vertex other) const {
+  const Vertex ends[] = {hub, other};
+  const Time* time = hub_times_->find(ends);
+  return time ? *time : kNoTime;
 }
 
 Buffer<Vertex> SparseGraph::nearby_order(Monitor& monitor) const {

@@ -1,7 +1,10 @@
 // Graphs that know when each edge enters. An edge's time is its place in the sorted edge list.
 #pragma once
 
-#include "rips/barcode.hpp"
+#include <optional>
+
+#include "rips/homology/simplex_table.hpp"
+#include "rips/routes.hpp"
 #include "support/groups.hpp"
 
 namespace isorips {
@@ -30,6 +33,8 @@ class DenseGraph {
   const uint8_t* coarse_times(uint32_t index) const { return &coarse_[index * stride_]; }
   Time time(Vertex a, Vertex b) const { return times(index_[a])[index_[b]]; }
 
+  Vertex least_joined(Simplex simplex) const { return simplex[0]; }  // all rows cost the same
+
   // Calls visit(neighbour, time) for the edges of a vertex that enter before `end`.
   template <class Visit>
   void for_each_neighbour(Vertex vertex, Time end, Visit&& visit) const {
@@ -51,7 +56,8 @@ class DenseGraph {
 // Each vertex's neighbours, in the order that their edges enter.
 class SparseGraph {
  public:
-  explicit SparseGraph(Budget& budget) : lists_(budget), neighbours_(budget), times_(budget) {}
+  explicit SparseGraph(Budget& budget)
+      : lists_(budget), neighbours_(budget), times_(budget), hubs_(budget) {}
   void reset(size_t n, std::span<const Edge> edges, Team& team);
 
   size_t size() const { return lists_.keys(); }
@@ -65,8 +71,15 @@ class SparseGraph {
   // All vertices, in small clusters, so that successive ones share neighbours.
   Buffer<Vertex> nearby_order(Monitor& monitor) const;
 
+  // Vertices are ranked by degree.
+  bool outranks(Vertex a, Vertex b) const { return rank(a) > rank(b); }
+  Vertex least_joined(Simplex simplex) const {
+    return std::ranges::min(simplex, {}, [&](Vertex vertex) { return rank(vertex); });
+  }
   // The end in whose neighbourhood an edge's link is found.
-  Vertex owner(Vertex a, Vertex b) const { return rank(a) < rank(b) ? a : b; }
+  Vertex owner(Vertex a, Vertex b) const { return outranks(b, a) ? a : b; }
+  // A hub has many neighbours, and most of them have few.
+  bool is_hub(Vertex vertex) const { return degree(vertex) > Routes::kHubDegree && hubs_[vertex]; }
 
   // The places, in a vertex's list, of the edges that it owns.
   void list_owned(Vertex vertex, Buffer<uint32_t>& places) const {
@@ -89,7 +102,9 @@ class SparseGraph {
   }
 
   Time time(Vertex a, Vertex b) const {
-    if (degree(b) < degree(a)) std::swap(a, b);
+    if (outranks(a, b)) std::swap(a, b);
+    if (is_hub(a)) [[unlikely]]
+      return hub_time(a, b);
     for (size_t i = 0; i < degree(a); i += simd::kLanes<Vertex>) {
       if (const uint32_t lanes = simd::bits(simd::load(neighbours(a) + i) == b)) {
         i += std::countr_zero(lanes);
@@ -108,11 +123,15 @@ class SparseGraph {
 
  private:
   uint64_t rank(Vertex vertex) const { return uint64_t{degree(vertex)} << 32 | vertex; }
+  void find_hubs(Monitor& monitor);
+  Time hub_time(Vertex hub, Vertex other) const;
 
   size_t greatest_degree_ = 0;
   Groups<uint32_t> lists_;
   Buffer<Vertex> neighbours_;
   Buffer<Time> times_;
+  Buffer<uint8_t> hubs_;
+  mutable std::optional<SimplexTable<Time, 2>> hub_times_;  // of the edges that hubs own
 };
 
 // When a simplex enters: with its latest edge.

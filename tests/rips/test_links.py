@@ -1,0 +1,97 @@
+"""The link sweep on inputs large enough to reach its special cases: hubs, and landmarks."""
+
+from math import inf
+
+import numpy as np
+import pytest
+from scipy import sparse
+
+from isorips import persistence
+from rips_oracles import Reduced, add_multiple, boundary, sorted_diagrams
+
+pytestmark = pytest.mark.usefixtures("instruction_set")
+
+
+def cliques(graph, top):
+    """The value of each simplex of a sparse graph, up to dimension `top`."""
+    later = [{} for _ in range(graph.shape[0])]
+    for a, b, length in zip(graph.row.tolist(), graph.col.tolist(), graph.data, strict=True):
+        later[min(a, b)][max(a, b)] = float(length)
+    values = level = {(vertex,): 0.0 for vertex in range(len(later))}
+    for _ in range(top):
+        level = {
+            (*simplex, apex): max(value, *(later[vertex][apex] for vertex in simplex))
+            for simplex, value in level.items()
+            for apex in later[simplex[-1]]
+            if all(apex in later[vertex] for vertex in simplex)
+        }
+        values = values | level
+    return values
+
+
+def hubs(rng, shares, n, levels=None):
+    """Each hub is joined to its share of the others, which have a few edges among themselves."""
+    count = len(shares)
+    pairs = {(a, b) for b in range(count) for a in range(b) if rng.random() < 0.9}
+    for other in range(count, n):
+        pairs |= {(hub, other) for hub in range(count) if rng.random() < shares[hub]}
+        pairs |= {(other, other + gap) for gap in (1, 2) if other + gap < n and rng.random() < 0.6}
+    ends = np.array(sorted(pairs))
+    lengths = 1 - rng.random(len(ends)) ** np.where(ends[:, 1] < count, 3, 1)  # hubs meet late
+    lengths = np.ceil(levels * lengths) if levels else lengths
+    return sparse.coo_array((lengths, rng.permutation(n)[ends].T), shape=(n, n))
+
+
+def as_chain(rows):
+    return {tuple(vertices): factor for *vertices, factor in rows.tolist()}
+
+
+@pytest.mark.parametrize(
+    ("shares", "levels", "coeff"),
+    [
+        ((1, 1), None, 2),
+        ((1, 0.95, 0.9), 4, 3),
+        ((0.95, 0.9, 0.9, 0.9, 0.3), None, 47),
+        ((0.9, 0.9, 0.9, 0.9), 9, 2),
+    ],
+)
+def test_joined_hubs_equal_the_textbook(shares, levels, coeff, every_route):
+    graph = hubs(np.random.default_rng(len(shares)), shares, 620, levels)
+    expected = Reduced(cliques(graph, 4), coeff).diagrams(3)
+    for index, route in enumerate(every_route()):
+        for maxdim in (1, 2, 3):
+            result = persistence(
+                graph, maxdim, metric="precomputed", coeff=coeff, n_jobs=1 + index % 2
+            )
+            assert sorted_diagrams(result) == expected[: maxdim + 1], route
+
+
+@pytest.mark.parametrize("maxdim", [1, 2])
+def test_representatives_among_hubs(maxdim):
+    graph = hubs(np.random.default_rng(1), (0.95, 0.9, 0.9, 0.9), 620)
+    reduced = Reduced(cliques(graph, maxdim + 1), 3)
+    result = persistence(graph, maxdim, metric="precomputed", coeff=3, cocycles=True, cycles=True)
+    rims = {simplex: boundary(simplex, 3) for simplex in reduced.values}
+    bars = result.diagrams[maxdim].tolist()
+    assert len(bars) > 50
+    for row in range(len(bars) - 1, 0, -len(bars) // 25):
+        birth, death = bars[row]
+        cycle = {}
+        for simplex, factor in as_chain(result.cycles[maxdim][row]).items():
+            swaps = sum(a > b for i, a in enumerate(simplex) for b in simplex[i + 1 :])
+            add_multiple(cycle, {tuple(sorted(simplex)): factor}, (-1) ** swaps, 3)
+        assert max(reduced.values[simplex] for simplex in cycle) == birth
+        assert reduced.death_of(cycle) == death
+        cocycle = as_chain(result.cocycles[maxdim][row])
+        assert sum(cocycle.get(simplex, 0) * factor for simplex, factor in cycle.items()) % 3
+        for simplex, rim in rims.items():
+            if len(simplex) == maxdim + 2 and reduced.values[simplex] < death:
+                assert not sum(cocycle.get(face, 0) * sign for face, sign in rim.items()) % 3
+
+
+@pytest.mark.parametrize("shares", [(1, 1), (1, 0.6, 0.3, 0.1, 0.05)])
+@pytest.mark.parametrize("maxdim", [1, 2])
+def test_hubs_take_memory_in_proportion_to_their_edges(shares, maxdim):
+    graph = hubs(np.random.default_rng(2), shares, 20_000)
+    result = persistence(graph, maxdim, metric="precomputed", memory_limit=500 * graph.nnz)
+    assert np.count_nonzero(result.diagrams[0][:, 1] == inf) == 1
