@@ -1,5 +1,4 @@
 #include "bindings/common.hpp"
-#include "support/budget.hpp"
 #include "support/number_rows.hpp"
 
 namespace isorips::bindings {
@@ -12,7 +11,7 @@ py::object parse_table(const py::tuple& texts, char separator, const Array<bool>
   std::vector<std::string_view> lines;
   for (const py::handle text : texts) lines.push_back(text.cast<std::string_view>());
   const size_t width = widest_row(lines, format);
-  Budget().charge(lines.size() * width * sizeof(double));
+  make_budget().charge(lines.size() * width * sizeof(double));
   Array<double> table({lines.size(), width});
   double* values = table.mutable_data();
   bool plain = false;

@@ -1,7 +1,5 @@
 """Persistence and distance matrices of many inputs in one call."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Callable, Iterable, Iterator
 from itertools import pairwise
@@ -19,8 +17,9 @@ from isorips._inputs import (
     as_matrix,
     as_points,
     is_sparse,
+    offsets_of,
 )
-from isorips._metrics import PRECOMPUTED, Metric, OtherMetric, is_movable, native_code
+from isorips._metrics import MOVABLE, PRECOMPUTED, Metric, OtherMetric, native_code
 from isorips._persistence import persistence
 from isorips._results import Matrices, Persistence, PersistenceBatch
 from isorips._running import Progress, reporting, thread_count
@@ -110,14 +109,14 @@ def distance_matrices(
     squares = [values if values.ndim == 2 else squareform(values) for values in condensed]
     sizes = np.array([len(square) for square in squares], np.int64)
     values = np.concatenate([square.ravel() for square in squares] or [np.empty(0)])
-    return Matrices(values, sizes, _running_total(sizes**2))
+    return Matrices(values, sizes, offsets_of(sizes**2))
 
 
 def _as_source(
     clouds: Any, rows: ArrayLike | None, offsets: ArrayLike | None, code: int | None, limit: int
 ) -> list[Any] | _Table:
     """A list of arrays of one precision, or the three arrays of a flat layout."""
-    movable = is_movable(code)
+    movable = code in MOVABLE
     if offsets is not None:
         if code == PRECOMPUTED:
             raise ValueError("offsets divide a table of points; pass matrices as a sequence")
@@ -168,10 +167,6 @@ def _each(function: Callable[[Any], _Result], items: Iterable[Any]) -> Iterator[
             raise ItemError(index, str(error)) from None
 
 
-def _running_total(counts: ArrayLike) -> NDArray[np.int64]:
-    return np.concatenate([np.zeros(1, np.int64), np.cumsum(counts, dtype=np.int64)])
-
-
 def _concatenate(results: list[Persistence], maxdim: int) -> PersistenceBatch:
     parts = results or [persistence([], maxdim)]
     dimensions = range(maxdim + 1)
@@ -179,5 +174,5 @@ def _concatenate(results: list[Persistence], maxdim: int) -> PersistenceBatch:
         [np.concatenate([part.diagrams[d] for part in parts]) for d in dimensions],
         [np.concatenate([part.birth_edges[d] for part in parts]) for d in dimensions],
         [np.concatenate([part.death_edges[d] for part in parts]) for d in dimensions],
-        [_running_total([len(result.diagrams[d]) for result in results]) for d in dimensions],
+        [offsets_of([len(result.diagrams[d]) for result in results]) for d in dimensions],
     )

@@ -1,12 +1,11 @@
 """Turns what users pass into the arrays that the core reads."""
 
-from __future__ import annotations
-
+import os
 import sys
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from isorips import _native
 
@@ -123,6 +122,16 @@ def as_entries(matrix: Any) -> tuple[int, NDArray[np.int32], NDArray[np.int32], 
         as_indices(columns, np.int32),
         as_floats(values),
     )
+
+
+def offsets_of(sizes: ArrayLike) -> NDArray[np.int64]:
+    """Where each of some parts starts when they are laid end to end, and where the last ends."""
+    return np.concatenate([np.zeros(1, np.int64), np.cumsum(sizes, dtype=np.int64)])
+
+
+def as_list(items: Any) -> list[Any]:
+    """Names or paths, of which one may stand alone."""
+    return [items] if isinstance(items, str | os.PathLike) else list(items)
 
 
 def as_indices(data: Any, dtype: type[np.integer[Any]] = np.int64) -> NDArray[Any]:

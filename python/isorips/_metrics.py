@@ -1,7 +1,5 @@
 """Metrics by name. The core computes the common ones; SciPy and scikit-learn supply the rest."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Callable, Iterator
 from typing import Any
@@ -24,7 +22,7 @@ _NATIVE = {
     "cosine": _Code.COSINE,
     **dict.fromkeys(["manhattan", "cityblock", "l1"], _Code.MANHATTAN),
 }
-_MOVABLE = _Code.EUCLIDEAN, _Code.SQUARED_EUCLIDEAN, _Code.MANHATTAN
+MOVABLE = _Code.EUCLIDEAN, _Code.SQUARED_EUCLIDEAN, _Code.MANHATTAN  # translation changes nothing
 # SciPy's other names for the two metrics whose parameters it estimates from the points.
 _ALIASES = {"se": "seuclidean", "s": "seuclidean", "mahal": "mahalanobis", "mah": "mahalanobis"}
 # SciPy defines these on booleans, and gives other numbers no meaning. As in scikit-learn, they
@@ -51,11 +49,6 @@ def native_code(metric: Metric | None) -> int | None:
     if not callable(metric):
         raise TypeError(f"metric must be a name or a function of two points, not {metric!r}")
     return None
-
-
-def is_movable(code: int | None) -> bool:
-    """Whether translating the points keeps their distances."""
-    return code in _MOVABLE
 
 
 class OtherMetric:
@@ -129,25 +122,14 @@ class OtherMetric:
         dtype = self.points.dtype
         largest = float(np.finfo(dtype).max)
         limit = dtype.type(min(max(threshold, -largest), largest))
-        rows, columns, values = (
-            [np.empty(0, np.int32)],
-            [np.empty(0, np.int32)],
-            [np.empty(0, dtype)],
-        )
-        count = 0
+        parts, count = [(np.empty(0, np.int32), np.empty(0, np.int32), np.empty(0, dtype))], 0
         for start, block, upper in self._blocks():
             i, j = np.nonzero(upper & (block <= limit))
             count += len(i)
             _native.core.require_memory(32 * count, memory_limit)
-            rows.append((i + start).astype(np.int32))
-            columns.append((j + start + 1).astype(np.int32))
-            values.append(block[i, j])
-        return (
-            len(self.points),
-            np.concatenate(rows),
-            np.concatenate(columns),
-            np.concatenate(values),
-        )
+            parts.append((i.astype(np.int32) + start, j.astype(np.int32) + start + 1, block[i, j]))
+        rows, columns, values = map(np.concatenate, zip(*parts, strict=True))
+        return len(self.points), rows, columns, values
 
     def farthest(self, count: int) -> tuple[NDArray[np.int64], Floats]:
         taken = np.zeros(count, np.int64)

@@ -1,16 +1,10 @@
 """Chooses the build of the C++ core that suits this processor."""
 
-from __future__ import annotations
-
 import os
 from importlib import import_module
 from importlib.util import find_spec
+from types import ModuleType
 from typing import TYPE_CHECKING
-
-if TYPE_CHECKING:
-    from types import ModuleType
-
-    from isorips import _core_baseline
 
 
 def instruction_sets() -> list[str]:
@@ -31,6 +25,8 @@ def load(name: str | None) -> ModuleType:
 
 # Callers write `_native.core.f(...)`, so that tests can put each build here in turn.
 if TYPE_CHECKING:
+    from isorips import _core_baseline
+
     core = _core_baseline
 else:
     core = load(os.environ.get("ISORIPS_ISA"))

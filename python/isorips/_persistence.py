@@ -1,7 +1,5 @@
 """Vietoris-Rips persistence of one input."""
 
-from __future__ import annotations
-
 import math
 from typing import Any
 
@@ -10,7 +8,7 @@ from numpy.typing import NDArray
 
 from isorips import _native
 from isorips._inputs import Floats, as_entries, as_matrix, as_points, is_sparse
-from isorips._metrics import PRECOMPUTED, Metric, OtherMetric, is_movable, native_code
+from isorips._metrics import MOVABLE, PRECOMPUTED, Metric, OtherMetric, native_code
 from isorips._results import Persistence, Vertices
 from isorips._running import Progress, reporting, thread_count
 from isorips._settings import check_memory_limit, engine_settings, threads_for, whole_number
@@ -120,7 +118,7 @@ def farthest_points(
 def _as_data(X: Any, metric: Metric | None, code: int | None, memory_limit: int) -> Any:
     if code == PRECOMPUTED:
         return X if is_sparse(X) else as_matrix(X, memory_limit)
-    points = as_points(X, memory_limit, movable=is_movable(code))
+    points = as_points(X, memory_limit, movable=code in MOVABLE)
     if metric is None and len(points) == points.shape[1]:
         _native.core.refuse_distances(points)
     return points

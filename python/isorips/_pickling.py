@@ -1,7 +1,5 @@
 """The names under which objects are pickled, which must hold in every later version."""
 
-from __future__ import annotations
-
 import sys
 from importlib import import_module
 from types import ModuleType

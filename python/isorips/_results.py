@@ -1,7 +1,5 @@
 """What the persistence calls return."""
 
-from __future__ import annotations
-
 import operator
 from collections.abc import Iterator
 from dataclasses import dataclass

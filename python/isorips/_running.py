@@ -1,7 +1,5 @@
 """How a call runs: its number of threads, its progress bar, and the garbage collector."""
 
-from __future__ import annotations
-
 import gc
 import operator
 import os

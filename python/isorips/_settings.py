@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 import operator
+from collections.abc import Collection
 from functools import lru_cache
 from typing import TYPE_CHECKING, Any
 
@@ -28,20 +29,28 @@ def whole_number(name: str, value: int, least: int) -> int:
     return number
 
 
+def check_choice(name: str, value: object, choices: Collection[str]) -> None:
+    if value not in choices:
+        raise ValueError(f"unknown {name} {value!r}; choose from {', '.join(choices)}")
+
+
 @lru_cache(maxsize=16)
 def _is_small_prime(number: int) -> bool:
     return 2 <= number < 65536 and all(number % k for k in range(2, math.isqrt(number) + 1))
 
 
-def check_filtration(maxdim: int, threshold: float, coeff: int) -> tuple[int, float, int]:
-    maxdim = whole_number("maxdim", maxdim, 0)
+def check_filtration(
+    maxdim: int, threshold: float, coeff: int, names: tuple[str, str] = ("maxdim", "coeff")
+) -> tuple[int, float, int]:
+    """`names` are what the caller's users know `maxdim` and `coeff` by."""
+    maxdim = whole_number(names[0], maxdim, 0)
     if maxdim > MAX_DIMENSION:
-        raise ValueError(f"maxdim must be at most {MAX_DIMENSION}, not {maxdim}")
+        raise ValueError(f"{names[0]} must be at most {MAX_DIMENSION}, not {maxdim}")
     threshold = float(threshold)
     if math.isnan(threshold):
         raise ValueError("threshold is NaN; use inf for no threshold")
     if not (2 <= coeff < 65536 and coeff == int(coeff) and _is_small_prime(int(coeff))):
-        raise ValueError(f"coeff must be a prime below 65536, not {coeff!r}")
+        raise ValueError(f"{names[1]} must be a prime below 65536, not {coeff!r}")
     return maxdim, threshold, int(coeff)
 
 

@@ -1,7 +1,5 @@
 """Work that is shared among threads, and whose results come in order."""
 
-from __future__ import annotations
-
 from collections import deque
 from collections.abc import Callable, Generator, Iterable
 from concurrent.futures import Future, ThreadPoolExecutor

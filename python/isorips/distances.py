@@ -8,14 +8,13 @@ from math import inf
 from typing import TYPE_CHECKING, Literal, NamedTuple, get_args
 
 import numpy as np
+from numpy.typing import ArrayLike, NDArray
 
 from isorips import _native
-from isorips._inputs import as_array, as_indices, as_reals
+from isorips._inputs import as_array, as_indices, as_reals, offsets_of
 from isorips._running import Progress, reporting, thread_count
 
 if TYPE_CHECKING:
-    from numpy.typing import ArrayLike, NDArray
-
     from isorips._core_baseline import MatchOptions
 
 __all__ = [
@@ -231,5 +230,4 @@ def _flat(
     if isinstance(diagrams, Diagrams):
         return _points(diagrams.points, columns, f"{name}.points"), diagrams.offsets
     parts = [_points(diagram, columns, f"{name}[{k}]") for k, diagram in enumerate(diagrams)]
-    offsets = np.cumsum([0, *map(len, parts)], dtype=np.int64)
-    return np.concatenate([np.empty((0, columns)), *parts]), offsets
+    return np.concatenate([np.empty((0, columns)), *parts]), offsets_of([*map(len, parts)])

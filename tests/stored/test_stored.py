@@ -6,7 +6,6 @@ import pickle
 import shutil
 import subprocess
 import sys
-from importlib.metadata import version
 from pathlib import Path
 
 import numpy as np
@@ -90,10 +89,10 @@ def test_barcode_still_writes_the_json_that_programs_read(release, tmp_path):
 @each_release
 def test_a_clusters_output_is_read_back_with_nothing_computed(release, tmp_path, monkeypatch):
     monkeypatch.chdir(shutil.copytree(release, tmp_path / "copy"))
-    # A run resumes only with the same version, and with its inputs where and as they were.
+    # A run resumes only with its inputs where and as they were.
     for path in Path().glob("*/_isorips/manifest.json"):
         manifest = json.loads(path.read_text())
-        manifest["job"]["isorips"] = version("isorips")
+        manifest["job"]["isorips"] += ".other"  # whichever version runs this test
         for source in manifest["job"]["inputs"]:
             source[0] = os.path.abspath(source[0])
             os.utime(source[0], ns=(source[2], source[2]))

@@ -1,7 +1,5 @@
 """Barcodes as the Ripser command prints them, and as CSV and JSON."""
 
-from __future__ import annotations
-
 import json
 import math
 from collections.abc import Iterator

@@ -1,7 +1,5 @@
 """From bytes to lines of text, in bounded memory."""
 
-from __future__ import annotations
-
 import codecs
 from collections.abc import Callable, Iterator
 from itertools import chain

@@ -4,8 +4,6 @@ A number that only names a row or a column is no data. Where it certainly does, 
 where it may, the table is refused.
 """
 
-from __future__ import annotations
-
 import math
 import re
 from collections.abc import Sequence
@@ -16,7 +14,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from isorips._inputs import Floats
-from isorips._io._number_tables import HEADER_ADVICE, NumberTable
+from isorips._io._number_tables import HEADER_ADVICE, LineError, NumberTable
 
 NOT_COORDINATES = re.compile(r"|#|(.*[_ .])?id|index|unnamed: 0.*|\.\.\.1|name|label|class", re.I)
 _NEIGHBOURS = 200  # rows with which a first row is compared
@@ -181,7 +179,7 @@ def _check_first_row(grid: Grid, table: NumberTable) -> None:
     unlike = len(values) > 3 and any(doubts[:1] if _is_matrix(values) else doubts)
     spelled = [all(cell.lstrip("-").isdecimal() for cell in table.cells(i)) for i in (0, 1, -1)]
     if unlike or (pandas and (delimited or spelled == [True, False, False])):
-        raise ValueError(f"line {grid.lines[0]} may be data or a header; {HEADER_ADVICE}")
+        raise LineError(f"line {grid.lines[0]} may be data or a header; {HEADER_ADVICE}")
 
 
 def _check_first_column(grid: Grid) -> None:
@@ -245,7 +243,7 @@ def _complete(grid: Grid, kind: str) -> Floats:
         counts = blank.shape[1] - blank.sum(axis=1)
         usual = int(np.bincount(counts).argmax())
         row = int((counts != usual).argmax() if np.ptp(counts) else 0)
-        raise ValueError(
+        raise LineError(
             f"line {grid.lines[row]}: this {kind} has {counts[row]} numbers, "
             f"where {usual if np.ptp(counts) else blank.shape[1]} are expected"
         )
@@ -306,7 +304,7 @@ def _sparse(grid: Grid, notes: list[str]) -> PointFile:
         raise ValueError(f"a sparse entry is 'i j length', but rows have {values.shape[1]} numbers")
     ends = values[:, :2]
     if (bad := (ends < 0) | (ends >= 2**31 - 1) | ~_whole(ends)).any():
-        raise ValueError(
+        raise LineError(
             f"line {grid.lines[int(bad.any(axis=1).argmax())]}: vertices must be whole numbers "
             f"from 0 to {2**31 - 2:,}"
         )
@@ -344,7 +342,7 @@ def _pairs(table: NumberTable) -> PointFile:
     lengths = _complete(Grid(table.values, table.lines), "pair")[:, 0]
     names = np.array([table.column(i) for i in table.ends[:2]], object).T
     if (blank := (names == "").any(axis=1)).any():
-        raise ValueError(f"line {table.lines[int(blank.argmax())]}: this pair lacks a name")
+        raise LineError(f"line {table.lines[int(blank.argmax())]}: this pair lacks a name")
     places: dict[str, int] = {}
     ends = np.reshape([places.setdefault(name, len(places)) for name in names.flat], (-1, 2))
     return _edges(ends, lengths, len(places), table.lines, table.notes)

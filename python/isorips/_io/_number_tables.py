@@ -5,13 +5,12 @@ column of its own. `notes` then says so. Any other text is an error. The layout 
 sample of rows, and every row is then held to it.
 """
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterable, Sequence
 from functools import partial
 from itertools import compress, dropwhile, pairwise, zip_longest
 from statistics import mode
+from unicodedata import normalize
 
 import numpy as np
 from numpy.typing import NDArray
@@ -33,6 +32,10 @@ _QUANTITY = re.compile(  # such as 12%, $5, [0.5, 3; or 1.5 kg
     r"|[-+]?\d+([.,]\d+ ?| )[^\W\d]{1,3}"
 )
 HEADER_ADVICE = "give --header or --no-header"
+
+
+class LineError(ValueError):
+    """Its message opens with a line's number, and so follows the file's name after a comma."""
 
 
 def _is_row(cells: list[str]) -> bool:
@@ -171,7 +174,7 @@ class NumberTable:
                 self._keep(range(len(text)))
         elif named and len(first) > 1 and int(count):
             line = self.lines[0]
-            raise ValueError(f"line {line} counts {count} rows, but {len(text) - 1:,} follow")
+            raise LineError(f"line {line} counts {count} rows, but {len(text) - 1:,} follow")
 
     def _find_body(self, header: bool | None) -> None:
         """Finds the labels and the header, and drops them with titles and closing notes."""
@@ -236,9 +239,10 @@ class NumberTable:
                 raise ValueError("found no numbers")
         above, width = self._own(start - 1) if start else [], len(self._own(start))
         headed = start > 1 and len(self._own(start - 2)) == width
-        numeric = any(is_number(c) or (headed and _FRACTION.search(c)) for c in above)
+        plain = (normalize("NFKC", cell[:100]) for cell in above)  # full-width digits are no name
+        numeric = any(is_number(c) or (headed and _FRACTION.search(c)) for c in plain)
         if len(above) == width and numeric and not header:
-            raise ValueError(
+            raise LineError(
                 f"line {self.lines[start - 1]}: {next(filter(is_text, above))[:40]!r} is not a "
                 "number; give --header if this line names the columns"
             )
@@ -267,7 +271,7 @@ class NumberTable:
                     if marked or all(map(str.isdecimal, labels)) or _ascending(labels):
                         return row + 1
                     line = self.lines[row]
-                    raise ValueError(f"line {line} may be data or a header; {HEADER_ADVICE}")
+                    raise LineError(f"line {line} may be data or a header; {HEADER_ADVICE}")
             if any(map(is_number, names)) and any(map(is_number, below)):
                 break
         return 0
@@ -295,7 +299,7 @@ class NumberTable:
         whole = all(cell.lstrip("-").isdecimal() for row in rows for cell in self.cells(row))
         if whole and self.separator == SPACES and not header:
             line = self.lines[start - 1]
-            raise ValueError(f"line {line} may be a title, or R's header; {HEADER_ADVICE}")
+            raise LineError(f"line {line} may be a title, or R's header; {HEADER_ADVICE}")
         return True
 
     def _is_footer(self, row: int) -> bool:
@@ -318,7 +322,7 @@ class NumberTable:
             doubtful = all(is_text(cell) and _QUANTITY.fullmatch(cell[:100]) for cell in cells)
             marker = i and cells[0][:1] in "#%/!" and any(map(is_number, self.cells(-1)[i:]))
             if doubtful or (marker and cells[0] and self.separator == SPACES):
-                raise ValueError(
+                raise LineError(
                     f"line {self.lines[-1]}: {cells[0][:40]!r}, in {self.title(i)}, is not a plain "
                     "number; write it as one, or name the columns to read with --columns"
                 )
@@ -341,7 +345,7 @@ class NumberTable:
         beyond = ~np.isnan(values[:, width:])
         if exact and beyond.any():
             line = self.lines[int(beyond.any(axis=1).argmax())]
-            raise ValueError(f"line {line}: this row has more than the table's {width} columns")
+            raise LineError(f"line {line}: this row has more than the table's {width} columns")
         self.kept += (width + np.flatnonzero(beyond.any(axis=0))).tolist()
         first, count = self.kept[0] if self.kept else 0, len(self.kept)
         adjacent = self.kept == list(range(first, first + count))
@@ -357,7 +361,9 @@ class NumberTable:
         values = np.full((len(self._text), width), np.nan)
         wanted = np.append(~skipped, np.ones(width - len(skipped), np.bool_))
         mask, blanks, count = wanted.tolist(), [""] * width, int(wanted.sum())
-        rule = NumberRule(decimal, True, False, advice="give --decimal , or --decimal .")
+        rule = NumberRule(
+            decimal, True, False, advice="give --decimal , or --decimal .", error=LineError
+        )
         step = _CELLS // width + 1
         for top in range(0, len(values), step):
             rows = map(split, self._text[top : top + step])

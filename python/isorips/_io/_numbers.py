@@ -6,8 +6,6 @@ cell has a comma; then the first cell that can be read in only one way decides. 
 as when the only comma is in `1,234`, the reader refuses to guess.
 """
 
-from __future__ import annotations
-
 import re
 from collections.abc import Callable, Sequence
 from contextlib import suppress
@@ -62,6 +60,7 @@ class NumberRule:
     checked: bool = False
     """Whether these cells are from a column that was once read whole, without doubt or error."""
     advice: str = "write 1.234 or 1234"
+    error: type[ValueError] = ValueError
 
     def read(self, cells: Sequence[str], where: Callable[[int], str]) -> NDArray[np.float64]:
         """The cells' values. An error about cell i opens with `where(i)`, and then the cell."""
@@ -83,7 +82,7 @@ class NumberRule:
                 values[i] = float(cell.translate(plain))
             elif not (is_missing(cell) if self.missing else cell in BLANKS):
                 other = f" with the decimal mark {self.mark or '.'!r}" if is_number(cell) else ""
-                raise ValueError(f"{where(i)} {cell[:40]!r} is not a number{other}")
+                raise self.error(f"{where(i)} {cell[:40]!r} is not a number{other}")
         return values
 
     def _find_mark(self, cells: Sequence[str], where: Callable[[int], str]) -> str | None:
@@ -94,7 +93,7 @@ class NumberRule:
         doubtful = next((i for i, c in enumerate(cells) if "," in c and is_number(c)), None)
         if doubtful is None or self.checked:
             return None if doubtful is None else ","
-        raise ValueError(
+        raise self.error(
             f"{where(doubtful)} {cells[doubtful]!r} has a comma that may mark decimals or "
             f"thousands; {self.advice}"
         )

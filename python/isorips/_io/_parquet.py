@@ -1,7 +1,5 @@
 """Parquet files, read as our other tables are. In messages, row n is "line n"."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress

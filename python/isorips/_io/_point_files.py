@@ -1,13 +1,12 @@
 """Files of points or distances: tables, the Ripser command's formats, arrays and meshes."""
 
-from __future__ import annotations
-
 import io
 import os
 import re
 import struct
 import warnings
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -18,7 +17,7 @@ from isorips._extras import require
 from isorips._inputs import Floats, as_floats, is_sparse
 from isorips._io._decoding import decode
 from isorips._io._layouts import Grid, PointFile, dense, from_grid, from_run, from_table, sparse
-from isorips._io._number_tables import NumberTable
+from isorips._io._number_tables import LineError, NumberTable
 from isorips._io._streams import BLOCK, FilePath, open_bytes
 from isorips._running import thread_count
 
@@ -95,21 +94,27 @@ def read_points(
     chosen = [columns] if isinstance(columns, str) else list(map(str, columns or ()))
     name = "standard input" if path == "-" else os.fspath(path)
     data, notes = _contents(path), list[str]()
-    try:
+    with _naming(name):
         found = _read_binary(
             data, Path(name.lower().removesuffix(".gz")).suffix, form, chosen, notes
         )
-        if found is None:
-            text = decode(data, "line {}".format, encoding).removeprefix("\ufeff")
-            del data
+    if found is None:
+        text = decode(data, lambda line: f"{name}, line {line}", encoding).removeprefix("\ufeff")
+        del data
+        with _naming(name):
             table = NumberTable(text, header, decimal, chosen, form == "pairs", threads)
             found, notes = from_table(table, form, header, bool(chosen)), table.notes
-    except ValueError as error:
-        joint = ", " if str(error).startswith("line ") else ": "
-        raise ValueError(f"{name}{joint}{error}") from None
     for note in notes:
         warnings.warn(f"{name}: {note}", stacklevel=2)
     return found
+
+
+@contextmanager
+def _naming(file: str) -> Iterator[None]:
+    try:
+        yield
+    except ValueError as error:
+        raise ValueError(f"{file}{',' if isinstance(error, LineError) else ':'} {error}") from None
 
 
 def _contents(path: FilePath) -> bytes:

@@ -5,8 +5,6 @@ files do; a CSV parser would then swallow rows up to the next mark. So in TSV a 
 number of cells is a row, and quoting is tried only where the lines do not add up.
 """
 
-from __future__ import annotations
-
 import csv
 import re
 from collections import deque
@@ -19,6 +17,7 @@ Row = tuple[int, list[str]]  # the number of a row's first line, and its cells
 BARS = "|||"  # as word aligners write it; nothing is quoted
 SPACES = " "  # stands for any run of spaces and tabs
 SEPARATORS = ("\t", BARS, ";", ",", "|")  # the less likely one is within a cell, the earlier
+OLD_FEED = "\N{WORD JOINER}\n"  # how version 0.2 wrote the line feeds of a doubtful TSV row
 _QUOTED = r'"[^"]*(?:""[^"]*)*"'
 _CELL = re.compile(rf'({_QUOTED}|(?!")[^\t\n]*)(\t|\Z)')
 _OPENS = re.compile(r'"(?<![^\t]")[^"\t]*(""[^"\t]*)*(\t|$)')  # a quoted cell that does not close
@@ -88,12 +87,14 @@ def _tab_rows(lines: Iterator[str], width: int, line: int, quoted: bool) -> Iter
             cells = [_unquote(cell, quoted) if cell[:1] == '"' else cell for cell in cells]
             if not fits or _OPENS.search(text):
                 taken = _until_closed(text, ahead, lines)
-                found = _quoted_cells("\n".join([text, *taken]).rstrip("\r"))
-                whole = [other.count("\t") == width - 1 for other in taken if other.strip()]
-                # Lines that are rows as they stand are merged only if every cell is quoted, as
-                # we write it. Two columns of sentences can look so by chance, and more cannot.
-                ours = all(cell[:1] == '"' for cell in found) and (width > 2 or not all(whole))
-                if len(found) == width and (ours or not (fits and any(whole))):
+                row = "\n".join([text, *taken]).rstrip("\r")
+                found = _quoted_cells(row)
+                # Lines that are rows as they stand are merged only if we wrote them as one.
+                ours = all(cell[:1] == '"' for cell in found)
+                if not ours and row.count(OLD_FEED) == len(taken) > 0:
+                    found, ours = [cell.replace(OLD_FEED, "\n") for cell in found], True
+                whole = fits and any(t.strip() and t.count("\t") == width - 1 for t in taken)
+                if len(found) == width and (ours or not whole):
                     cells, span = [_unquote(cell, True) for cell in found], 1 + len(taken)
                     for _ in taken:
                         ahead.popleft()
@@ -109,11 +110,8 @@ def _until_closed(text: str, ahead: deque[str], lines: Iterator[str]) -> list[st
             if (following := next(lines, None)) is None:
                 break
             ahead.append(following)
-        quotes, size, count = (
-            quotes + ahead[count].count('"'),
-            size + len(ahead[count]) + 1,
-            count + 1,
-        )
+        quotes += ahead[count].count('"')
+        size, count = size + len(ahead[count]) + 1, count + 1
     return list(islice(ahead, count))
 
 

@@ -1,7 +1,5 @@
 """The bytes of a file or of standard input, gzipped or not, with a look ahead."""
 
-from __future__ import annotations
-
 import gzip
 import os
 import stat

@@ -5,8 +5,6 @@ data, says what it left out, and otherwise refuses with the line, the cause, and
 settles it. `_rows` has the rule for separators, and `_numbers` the rule for numbers.
 """
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Sequence
 from itertools import chain, islice
 from unicodedata import normalize

@@ -1,7 +1,5 @@
 """Tables of words, such as dictionaries: held whole, perhaps split by spaces, perhaps headless."""
 
-from __future__ import annotations
-
 import warnings
 from collections.abc import Callable, Sequence
 from operator import itemgetter

@@ -1,7 +1,5 @@
 """Files that are written whole or not at all, and tables in which users' text stays text."""
 
-from __future__ import annotations
-
 import gzip
 import os
 import re
@@ -12,6 +10,7 @@ from io import BufferedWriter, FileIO, TextIOWrapper
 from pathlib import Path
 from typing import Any, BinaryIO, TextIO, cast
 
+from isorips._io._rows import OLD_FEED
 from isorips._io._streams import FilePath
 
 _FORMULA = re.compile(r"'*(?![-+](\d+([.,]\d*)?|[.,]\d+)([eE][-+]?\d+)?\Z)[-=+@\t\r]", re.ASCII)
@@ -94,8 +93,8 @@ def write_tsv(file: TextIO, rows: Iterable[Sequence[str]]) -> None:
         if commas:
             line = ",".join(_quoted(cell) if _CSV_MARKS.search(cell) else cell for cell in row)
         elif _needs_quotes(line := "\t".join(row), len(row) - 1):
-            # With line feeds and tabs in its cells, only this tells a row from two with bare marks.
-            every = "\n" in line and line.count("\t") >= len(row)
+            # Only quoting every cell tells such a row from two with bare marks, or from 0.2's.
+            every = ("\n" in line and line.count("\t") >= len(row)) or OLD_FEED in line
             line = "\t".join(_quoted(c) if every or _needs_quotes(c) else c for c in row)
         file.write(line + "\n" if line else '""\n')
 

@@ -1,7 +1,5 @@
 """The `isorips` command. Subcommands import what is heavy when they run, not here."""
 
-from __future__ import annotations
-
 import click
 
 from isorips.cli._common import ReportingGroup
@@ -13,20 +11,12 @@ from isorips.cli.evaluate import evaluate
 from isorips.cli.retrieve import retrieve
 from isorips.cli.score import score
 
-__all__ = ["main"]
 
-
-@click.group(cls=ReportingGroup, context_settings={"help_option_names": ["-h", "--help"]})
+@click.group(
+    cls=ReportingGroup,
+    commands=[align, barcode, concepts, convert, evaluate, retrieve, score, translate],
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
 @click.version_option(package_name="isorips")
 def main() -> None:
     """Persistent homology, and sentence comparison by the shape of word vectors."""
-
-
-main.add_command(align)
-main.add_command(barcode)
-main.add_command(concepts)
-main.add_command(convert)
-main.add_command(evaluate)
-main.add_command(retrieve)
-main.add_command(score)
-main.add_command(translate)

@@ -1,7 +1,5 @@
 """The options that send a command to a Dask cluster."""
 
-from __future__ import annotations
-
 import sys
 from collections.abc import Sequence
 from typing import Any

@@ -1,7 +1,5 @@
 """What every subcommand shares: errors as one line, and output that is whole or absent."""
 
-from __future__ import annotations
-
 import codecs
 import os
 import signal

@@ -9,6 +9,8 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from isorips._extras import require
+from isorips._running import thread_count
 from isorips.cli._common import INPUT, Command, encoding_option, jobs_option
 from isorips.cli._vectors import (
     all_inputs,
@@ -140,8 +142,6 @@ def scoring_arguments(options: dict[str, Any]) -> dict[str, Any]:
 
 def load_sides(options: dict[str, Any]) -> tuple[WordVectors, WordVectors]:
     """The source's and the target's word vectors, from their files or from the encoder."""
-    from isorips._extras import require
-    from isorips._running import thread_count
     from isorips.text._embeddings import SAMPLE, Encoder
 
     if not options["encoder"]:

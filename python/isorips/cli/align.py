@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from isorips._io import as_text, write_tsv
+from isorips._io import as_text, read_lines, write_tsv
 from isorips.cli._common import INPUT, OUTPUT, jobs_option, open_output, protect_inputs
 from isorips.cli._vectors import chosen, load_vectors, sides, stacked, vector_options
 
@@ -111,7 +111,6 @@ def align(**options: Any) -> None:
 def translate(words: tuple[str, ...], **options: Any) -> None:
     """List the nearest target words of each source word, as TSV. "-" reads one word a line."""
     from isorips import text
-    from isorips._io import read_lines
 
     protect_inputs(options["output"], [*sides(options, "vectors"), options["dictionary"]])
     asked = list(filter(None, map(str.strip, read_lines("-") if words == ("-",) else words)))

@@ -1,7 +1,5 @@
 """`isorips barcode`."""
 
-from __future__ import annotations
-
 import math
 import sys
 from contextlib import ExitStack
@@ -103,6 +101,7 @@ def _on_cluster(files: tuple[str, ...], output: str, options: dict[str, Any]) ->
         maxdim=options["dim"],
         by=options["by"],
         columns=_columns(options),
+        metric="euclidean" if options["format"] else None,
         threshold=options["threshold"],
         coeff=options["modulus"],
         header=options["header"] is not False,
@@ -119,10 +118,10 @@ def _columns(options: dict[str, Any]) -> list[str] | None:
 
 def _check(file: str, output: str, options: dict[str, Any]) -> None:
     try:
-        check_filtration(options["dim"], options["threshold"], options["modulus"])
+        names = "--dim", "--modulus"
+        check_filtration(options["dim"], options["threshold"], options["modulus"], names)
     except ValueError as error:
-        message = str(error).replace("coeff", "--modulus").replace("maxdim", "--dim")
-        raise click.UsageError(message) from None
+        raise click.UsageError(str(error)) from None
     if not 0 <= options["ratio"] < math.inf:
         raise click.UsageError("--ratio must be finite, and not negative")
     protect_inputs(output, [file])

@@ -1,7 +1,5 @@
 """`isorips convert`: word vectors from one format to another."""
 
-from __future__ import annotations
-
 import click
 
 from isorips.cli._common import INPUT, encoding_option, protect_inputs

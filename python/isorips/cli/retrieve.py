@@ -1,7 +1,5 @@
 """`isorips retrieve`."""
 
-from __future__ import annotations
-
 import sys
 from collections.abc import Iterator, Sequence
 from typing import Any

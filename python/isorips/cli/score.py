@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any, TextIO
 
 import click
 
-from isorips._io import atomic_binary_writer
+from isorips._io import atomic_binary_writer, is_parquet
 from isorips._running import reporting
 from isorips.cli._cluster import ANY_PATH, cluster_arguments, cluster_options, local_paths
 from isorips.cli._common import INPUT, OUTPUT, open_output, protect_inputs
@@ -61,7 +61,6 @@ def score(files: tuple[str, ...], **options: Any) -> None:
       isorips score pairs.tsv --source en --target de \\
           --source-vectors en.vec --target-vectors de.vec -o scores.tsv
     """
-    from isorips._io import is_parquet
     from isorips.text import Combination
     from isorips.text._jobs import Scorer, ScoreTable
 

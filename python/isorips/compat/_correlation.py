@@ -1,7 +1,5 @@
 """From correlations to distances, with ripser.py's checks and messages."""
 
-from __future__ import annotations
-
 import warnings
 
 import numpy as np

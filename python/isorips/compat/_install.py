@@ -1,7 +1,5 @@
 """Makes `import ripser` give the drop-in."""
 
-from __future__ import annotations
-
 import sys
 import warnings
 from importlib.machinery import ModuleSpec

@@ -1,7 +1,5 @@
 """ripser.py's functions: its arguments, messages and results, on our engine."""
 
-from __future__ import annotations
-
 import math
 import warnings
 from typing import Any
@@ -20,7 +18,7 @@ from isorips._inputs import (
     as_reals,
     is_sparse,
 )
-from isorips._metrics import PRECOMPUTED, Metric, OtherMetric, is_movable, native_code
+from isorips._metrics import MOVABLE, PRECOMPUTED, Metric, OtherMetric, native_code
 from isorips._persistence import farthest_points
 from isorips._running import thread_count
 from isorips._settings import engine_settings, threads_for
@@ -152,7 +150,7 @@ def _as_data(X: Any, code: int | None, metric: Metric) -> tuple[Any, Metric]:
         return numbers[:, None], lambda a, b: metric(rows[int(a[0])], rows[int(b[0])])
     if type(X) is not np.ndarray and is_sparse(X) and X.shape[0] == X.shape[-1]:
         X = X.toarray()  # the flag has already said that these are points
-    return as_points(X, movable=is_movable(code)), metric
+    return as_points(X, movable=code in MOVABLE), metric
 
 
 def _warn_of_shape(n: int, width: int) -> None:

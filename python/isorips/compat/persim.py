@@ -1,21 +1,16 @@
 """persim's distances, with its conventions."""
 
-from __future__ import annotations
-
 import warnings
 from math import inf
-from typing import TYPE_CHECKING
 
 import numpy as np
+from numpy.typing import ArrayLike, NDArray
 
 from isorips import _native
 from isorips._inputs import as_array
 from isorips.distances import _options, _points
 
-if TYPE_CHECKING:
-    from numpy.typing import ArrayLike, NDArray
-
-    Result = float | tuple[float, NDArray[np.float64]]
+Result = float | tuple[float, NDArray[np.float64]]
 
 
 def wasserstein(dgm1: ArrayLike, dgm2: ArrayLike, matching: bool = False) -> Result:

@@ -1,7 +1,5 @@
 """Several systems on the same tests, with the same queries and the same candidates."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 

@@ -15,8 +15,10 @@ from functools import lru_cache
 from itertools import repeat
 from typing import Any, BinaryIO
 
+from isorips._inputs import as_list
 from isorips._io import FilePath, atomic_binary_writer, atomic_writer, open_bytes
 from isorips._running import Progress, reporting, thread_count, without_collection
+from isorips._settings import whole_number
 from isorips.concepts._corpora import (
     Census,
     Corpora,
@@ -24,7 +26,6 @@ from isorips.concepts._corpora import (
     check_share,
     count_words,
     files_by_language,
-    files_of,
     rewritten,
 )
 from isorips.concepts._graph import LITERAL, Graph, Node, keys_of, language_code
@@ -93,8 +94,7 @@ class Concepts:
         """
         if depth is None:
             depth = PAPER_DEPTH if corpora is None else _DEPTH
-        if operator.index(depth) < 1:
-            raise ValueError(f"depth must be at least 1, not {depth}")
+        whole_number("depth", depth, 1)
         held = held_words(held_out or (), encoding)
         graph = Graph()
         for languages, pairs in read_lexicons(lexicons, encoding):
@@ -174,7 +174,7 @@ class Concepts:
         Here words are tagged by default: in a mixed corpus, two languages' words would
         otherwise share a vector whenever they share a spelling.
         """
-        paths = files_of(corpus)
+        paths = as_list(corpus)
         blocks = rewritten(
             self._rewriter(language, tag, share),
             paths,
@@ -209,9 +209,10 @@ class Concepts:
     @without_collection()
     def load(cls, path: FilePath) -> Concepts:
         """Reads what `save` wrote. A damaged file is a `ValueError`."""
+        with open_bytes(path) as file:
+            data = file.read()
         try:
-            with open_bytes(path) as file:
-                stored = json.load(file)
+            stored = json.loads(data)
             if not isinstance(stored, dict) or stored.get("format") != _FORMAT:
                 raise ValueError(f"its format is not {_FORMAT!r}")
             if stored["version"] != _VERSION:
@@ -222,7 +223,6 @@ class Concepts:
             return cls(concepts)
         except (ValueError, KeyError, TypeError, AttributeError, RecursionError) as error:
             problem = f"{error} is missing" if isinstance(error, KeyError) else str(error)
-            problem = problem.removeprefix(f"{path}: ")
             raise ValueError(f"{path}: cannot be read as concepts: {problem}") from None
 
     def __len__(self) -> int:

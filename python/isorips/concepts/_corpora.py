@@ -1,12 +1,11 @@
 """Corpora as streams of rewritten text: a few blocks in memory, in order, on many threads."""
 
-from __future__ import annotations
-
 import os
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
+from isorips._inputs import as_list
 from isorips._io import FilePath, line_blocks
 from isorips._threads import ordered_starmap
 from isorips.concepts._graph import language_code
@@ -16,15 +15,11 @@ Corpus = FilePath | Sequence[FilePath]
 Corpora = Mapping[str, Corpus]
 
 
-def files_of(corpus: Corpus) -> list[FilePath]:
-    return [corpus] if isinstance(corpus, str | os.PathLike) else list(corpus)
-
-
 def files_by_language(corpora: Corpora) -> dict[str, list[FilePath]]:
     """Each language's files, which must bear being read again."""
     found: dict[str, list[FilePath]] = {}
     for language, corpus in corpora.items():
-        found.setdefault(language_code(language), []).extend(files_of(corpus))
+        found.setdefault(language_code(language), []).extend(as_list(corpus))
     if not found or not all(found.values()):
         raise ValueError("give at least one language, and a text file for each")
     for path in (path for paths in found.values() for path in paths):

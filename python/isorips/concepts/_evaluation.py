@@ -1,7 +1,5 @@
 """Word similarity files, and how well vectors agree with the people who scored them."""
 
-from __future__ import annotations
-
 import math
 import os
 from collections.abc import Iterable, Sequence

@@ -1,7 +1,5 @@
 """From vectors of tokens to vectors of words, one table a language."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Mapping
 from dataclasses import dataclass, replace

@@ -1,7 +1,5 @@
 """The folder of one space: concepts.json, and LANG.vec for each language."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Iterable, Mapping
 from contextlib import ExitStack

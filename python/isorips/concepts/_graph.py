@@ -4,8 +4,6 @@ A search passes only through words that no concept has yet, and claims each as i
 every word's edges are read at most once, and the whole division takes time linear in the pairs.
 """
 
-from __future__ import annotations
-
 import random
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence

@@ -1,7 +1,5 @@
 """Files of word pairs with the scores that people gave them."""
 
-from __future__ import annotations
-
 import numpy as np
 
 from isorips._io import FilePath, NumberRule, WordTable, is_missing, is_number, warn_left_out

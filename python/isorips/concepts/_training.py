@@ -15,6 +15,7 @@ import numpy as np
 from isorips._extras import require
 from isorips._io import FilePath
 from isorips._running import Progress, ProgressCallback, reporting, thread_count
+from isorips._settings import whole_number
 from isorips.concepts._concepts import Concepts, is_replaced
 from isorips.concepts._corpora import Census, Corpora, check_share, rewritten
 from isorips.concepts._expansion import expand_tokens
@@ -54,8 +55,7 @@ class Recipe:
         if self.model not in ("word2vec", "fasttext"):
             raise ValueError(f"model must be 'word2vec' or 'fasttext', not {self.model!r}")
         for name in ("dimension", "window", "epochs", "negative", "min_count"):
-            if operator.index(getattr(self, name)) < 1:
-                raise ValueError(f"{name} must be at least 1, not {getattr(self, name)}")
+            whole_number(name, getattr(self, name), 1)
         if not 0 < self.learning_rate <= 1:
             raise ValueError(f"learning_rate must be in (0, 1], not {self.learning_rate}")
         if self.sample is not None and not 0 <= self.sample < 1:

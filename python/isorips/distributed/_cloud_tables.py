@@ -1,7 +1,5 @@
 """Many clouds in one table, a point a row, and the table of their bars."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass

@@ -1,7 +1,5 @@
 """`persistence_files`."""
 
-from __future__ import annotations
-
 import math
 import warnings
 from collections.abc import Sequence
@@ -15,11 +13,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from isorips import persistence_batch
+from isorips._inputs import as_list
 from isorips._io import FilePath
 from isorips._running import Progress
 from isorips._settings import check_filtration
 from isorips.distributed._cloud_tables import CloudTable
-from isorips.distributed._pairs import as_names
 from isorips.distributed._parts import ROWS, Inputs, Part, cut
 from isorips.distributed._runs import Report, Run, same_columns, task_threads
 
@@ -35,7 +33,7 @@ def persistence_files(
     by: str,
     client: Any = None,
     columns: Sequence[str] | None = None,
-    metric: str = "euclidean",
+    metric: str | None = None,
     threshold: float = math.inf,
     coeff: int = 2,
     sequence_edges: bool = False,
@@ -58,7 +56,7 @@ def persistence_files(
 
     The other arguments are those of `score_files` and of `isorips.persistence_batch`.
     """
-    if not isinstance(metric, str):
+    if not isinstance(metric, str | None):
         raise TypeError("metric must be a name: a resumed run cannot tell if a function changed")
     if metric == "precomputed":
         raise ValueError("the tables hold points; for distance matrices, use persistence_bag")
@@ -68,7 +66,7 @@ def persistence_files(
     options: dict[str, Any] = settings | {"threshold": threshold, "memory_limit": memory_limit}
     options["n_jobs"] = task_threads(n_jobs)
     persistence_batch([np.sqrt(np.arange(16)).reshape(8, 2)], **options)  # refuses a wrong option
-    table = CloudTable(by, as_names(columns) if columns else None, header, encoding)
+    table = CloudTable(by, as_list(columns) if columns else None, header, encoding)
     run = Run(inputs, output, format, partition_rows, progress)
 
     def survey() -> dict[str, Any]:
@@ -83,7 +81,8 @@ def persistence_files(
         return {"parts": list(chain(*parts))}
 
     with run.connected(client):
-        run.prepare(asdict(table) | settings | {"threshold": repr(threshold)}, survey)
+        settings |= {"metric": metric or "euclidean", "threshold": repr(threshold)}
+        run.prepare(asdict(table) | settings, survey)
         return run.compute(partial(table.write, options))[0]
 
 

@@ -1,7 +1,5 @@
 """Dask's own collections in, and out: data frames of pairs, and bags of clouds."""
 
-from __future__ import annotations
-
 import atexit
 import shutil
 import tempfile

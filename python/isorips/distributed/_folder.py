@@ -9,8 +9,6 @@ A part is done if it and its record both exist. TOKEN is drawn for each manifest
 outlives its run cannot write into a new folder of the same name.
 """
 
-from __future__ import annotations
-
 import json
 import os
 import re
@@ -71,7 +69,7 @@ def _cover(parts: list[Part], sources: int) -> bool:
 
 def _changes(then: dict[str, Any], now: dict[str, Any]) -> Iterator[str]:
     for key in then | now:
-        if then.get(key) != now.get(key):
+        if then.get(key) != now.get(key) and key != "isorips":  # `Run` judges the version
             if key == "inputs":
                 files = {tuple(f) for f in then[key]} ^ {tuple(f) for f in now[key]}
                 yield from sorted({file[0] for file in files}) or ["the order of the inputs"]

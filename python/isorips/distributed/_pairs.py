@@ -1,13 +1,12 @@
 """`score_files`."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import asdict, dataclass, field, replace
 from functools import partial
 from itertools import chain, islice
 from typing import IO, Any, cast
 
+from isorips._inputs import as_list
 from isorips._io import FilePath, ParquetTable, TableReader
 from isorips._running import Progress
 from isorips.distributed._parts import ROWS, Inputs, Part, cut, rows_of
@@ -104,11 +103,11 @@ def score_files(
         method_names(methods),
         {"source": source, "target": target, "header": header, "encoding": encoding},
         gold,
-        as_names(columns),
-        None if keep is None else as_names(keep),
+        as_list(columns),
+        None if keep is None else as_list(keep),
         options["combination"],
         dict(weights or {}),
-        as_names(fit),
+        as_list(fit),
     )
     run = Run(inputs, output, format, partition_rows, progress)
     sides = both_sides(source_embeddings, target_embeddings)
@@ -152,10 +151,6 @@ def score_files(
         summary,
         summary.lines(sum(record["skipped"] for record in records), gold),
     )
-
-
-def as_names(names: str | Iterable[str]) -> list[str]:
-    return [names] if isinstance(names, str) else list(names)
 
 
 def _survey(table: ScoreTable, rows: int, index: int, path: str) -> tuple[list[Part], list[str]]:

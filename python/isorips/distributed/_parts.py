@@ -17,6 +17,7 @@ from itertools import chain, islice, takewhile
 from pathlib import Path
 from typing import NamedTuple
 
+from isorips._inputs import as_list
 from isorips._io import (
     ByteSource,
     FilePath,
@@ -77,8 +78,7 @@ def find_sources(inputs: Inputs, output: FilePath) -> list[Source]:
     """The files, in the order given; those of a folder or pattern by name, with 2 before 10."""
     found: dict[str, Source] = {}
     folder = Path(output).resolve()
-    listed: Iterable[FilePath] = [inputs] if isinstance(inputs, str | os.PathLike) else inputs
-    for item in listed:
+    for item in as_list(inputs):
         given = os.fspath(item)
         names = [given] if os.path.exists(given) else _matches(given)
         paths = sorted(set(chain.from_iterable(map(_tables, names))), key=_natural)

@@ -1,7 +1,5 @@
 """A run: survey the inputs, write the manifest, and compute the parts that are missing."""
 
-from __future__ import annotations
-
 import pickle
 import threading
 from collections.abc import Callable, Iterator, Sequence
@@ -76,6 +74,11 @@ class Run:
         self._parts: list[Part] = plan["parts"]
         self.folder = Folder(self._output, plan["token"], self._format, len(self._parts))
         self._records = [self.folder.record(i) for i in range(len(self._parts))]
+        if None in self._records and (other := plan["job"].get("isorips")) != _version():
+            raise ValueError(
+                f"{self._output} was begun by isorips {other}, and parts of two versions must not "
+                "be mixed; finish it with that version, or choose another folder"
+            )
         self.folder.begin(complete=None not in self._records)
         return plan
 

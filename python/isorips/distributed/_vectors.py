@@ -1,7 +1,5 @@
 """Word vectors as workers get them: by the name of a file that they map."""
 
-from __future__ import annotations
-
 import hashlib
 import json
 import os

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, cast
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -45,5 +45,4 @@ def cycle(
     if bar is not None:
         canvas.set_title("$H_1$ bar [{:.3g}, {:.3g})".format(*bars[bar]))
     canvas.set_aspect("equal", adjustable="datalim")
-    drawn: Axes = canvas
-    return drawn
+    return cast("Axes", canvas)

@@ -111,6 +111,11 @@ def saved(pairs):
     return file.getvalue()
 
 
+def test_the_line_feeds_that_version_0_2_marked_read_back(read):
+    stored = 'n\tsource\ttarget\n1\tx\t"a\u2060\nb\tc\td\r\u2060\n"\n2\ty\tz\n'
+    assert read(stored) == [("x", "a\nb\tc\td\r\n"), ("y", "z")]
+
+
 def test_every_text_that_we_write_reads_back(read):
     rng = np.random.default_rng(1)
     marks = [*"''\"\"\t\t\n\n\r\r=+-@ a5.,\0\u2060\u2028\ufeff", "\r\n"]
@@ -122,9 +127,6 @@ def test_every_text_that_we_write_reads_back(read):
     pairs += [("a\n" * 300, "b"), ("a", '"\t' * 70_000), ("a" * 140_000 + "\nb", "")]
     assert read(saved(pairs)) == pairs
     assert read(saved(pairs).replace("\n", "\r\n")) == pairs
-    # Two bare columns that look like one quoted row are still two rows.
-    assert read('source\ttarget\n"a\tb\nc"\t"d"\n') == [('"a', "b"), ('c"', '"d"')]
-    pairs = [(a, b) for a, b in pairs if "\t" not in a + b or "\n" not in a + b]
     file = io.StringIO()
     write_tsv(file, [("source", "target"), *(as_text(("x" + a, b)) for a, b in pairs)])
     write_tsv(file, (as_text((a, "x" + b)) for a, b in pairs))

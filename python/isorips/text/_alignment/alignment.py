@@ -1,13 +1,11 @@
 """`align`: two languages' word vectors brought into one space."""
 
-from __future__ import annotations
-
-from collections.abc import Callable
-from itertools import compress, count
+from itertools import compress
 
 import numpy as np
 
-from isorips._running import Progress, reporting, thread_count
+from isorips._running import Progress, ProgressCallback, reporting, thread_count
+from isorips._settings import check_choice
 from isorips.text._alignment.dictionaries import Dictionary
 from isorips.text._alignment.learning import extend
 from isorips.text._alignment.maps import Indices, orthogonal, rcsls
@@ -64,8 +62,7 @@ def align(
     Raises:
         AlignmentError: No map was found that can be trusted.
     """
-    if method not in METHODS:
-        raise ValueError(f"unknown method {method!r}; choose from {', '.join(METHODS)}")
+    check_choice("method", method, METHODS)
     if not (isinstance(source, Embeddings) and isinstance(target, Embeddings)):
         raise TypeError("source and target must be Embeddings; see Embeddings.load")
     if method != "auto" and (dictionary is None) == (method in _SUPERVISED):
@@ -77,16 +74,7 @@ def align(
         if known is not None and method in _SUPERVISED:
             return _fitted(source, target, method, known, threads)
         with reporting(progress, "starts") as report:
-            done = count(1)
-            return _learnt(
-                source,
-                target,
-                method,
-                known,
-                seed,
-                threads,
-                lambda: report and report(next(done), 0),
-            )
+            return _learnt(source, target, method, known, seed, threads, report)
 
 
 def _aligned(
@@ -126,7 +114,7 @@ def _learnt(
     known: Pairs | None,
     seed: int,
     threads: int,
-    advance: Callable[[], object],
+    report: ProgressCallback | None,
 ) -> Alignment:
     words = distinct_rows(source, _VOCABULARY), distinct_rows(target, _VOCABULARY)
     sizes = len(words[0]), len(words[1])
@@ -142,7 +130,7 @@ def _learnt(
         seeds["dictionary"] = np.arange(sizes[0], len(x)), np.arange(sizes[1], len(y))
     if method != "unsupervised":
         seeds |= _identical(*words, required=method == "identical")
-    best = Search(x, y, sizes, threads).run(seeds, method != "identical", seed, advance)
+    best = Search(x, y, sizes, threads).run(seeds, method != "identical", seed, report)
     rounds = [(min(size, sizes[0]), min(size, sizes[1])) for size in _LAST_ROUNDS]
     trusted = seeds["dictionary"] if best.start == "dictionary" else None
     first, second = extend(x, y, best.matches, rounds, trusted, threads)

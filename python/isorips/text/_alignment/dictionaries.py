@@ -1,7 +1,5 @@
 """Bilingual dictionaries: MUSE's two words a line, or a table with a tab or another separator."""
 
-from __future__ import annotations
-
 import locale
 import os
 import re
@@ -78,7 +76,8 @@ def _read_file(path: FilePath, languages: Sequence[str], encoding: str) -> list[
         if len(roles) < 2 or any(map(is_number, cells)):
             return False
         if len(roles & _ROLES) < 2 and len(roles - _ROLES) < 2:
-            return table.width > 2  # "word" beside "German", but not "to" beside "zu"
+            # "word" beside "German" is a header, but "to" beside "zu" is an entry.
+            return table.width > 2 or any(cell.casefold() in CODES for cell in cells)
         return not _could_be_entry(cells) or table.separator != SPACES
 
     line = table.start(is_header)

@@ -1,7 +1,5 @@
 """Linear maps between two spaces, from rows that are known or believed to correspond."""
 
-from __future__ import annotations
-
 from typing import Any
 
 import numpy as np

@@ -13,6 +13,7 @@ from functools import partial
 
 import numpy as np
 
+from isorips._running import ProgressCallback
 from isorips.text._alignment.learning import Matches, explore, settle
 from isorips.text._alignment.maps import Indices
 from isorips.text._alignment.starts import profiles
@@ -55,14 +56,15 @@ class Search:
         seeds: dict[str, tuple[Indices, Indices]],
         from_shape: bool,
         seed: int,
-        advance: Callable[[], object],
+        report: ProgressCallback | None,
     ) -> Attempt:
         random = np.random.default_rng(seed)
         noise = (unit(random.standard_normal((len(v), 8))) for v in self._frequent(WORDS))
         control = self._explored(self._matched(*noise), WORDS, _AXES)
         attempts = [Attempt("random", control, 0.0)]
         for name, learn in self._starts(seeds, from_shape):
-            advance()
+            if report:
+                report(len(attempts), 0)
             matches = learn()
             lead = (matches.fit - control.fit) / max(1 - control.fit, 1e-3)
             attempts.append(Attempt(name, matches, lead))

@@ -1,7 +1,5 @@
 """A first guess at which words correspond, from the shape of each space alone."""
 
-from __future__ import annotations
-
 import numpy as np
 
 from isorips.text._alignment.maps import pooled

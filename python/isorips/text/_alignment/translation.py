@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import operator
 import warnings
 from collections.abc import Iterable
 
@@ -10,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from isorips._running import thread_count
+from isorips._settings import check_choice, whole_number
 from isorips.text._alignment.dictionaries import Dictionary, Pair, read_dictionary
 from isorips.text._embeddings import Embeddings
 from isorips.text._numeric import NEIGHBOURHOOD, Table, Vectors, best_first, nearest, unit
@@ -95,10 +95,8 @@ def translate(
     target words that are near to everything. Spellings that differ only in case count once.
     """
     check_one_space(source, target)
-    if metric not in METRICS:
-        raise ValueError(f"unknown metric {metric!r}; choose from {', '.join(METRICS)}")
-    if operator.index(k) < 1:
-        raise ValueError(f"k must be at least 1, not {k}")
+    check_choice("metric", metric, METRICS)
+    whole_number("k", k, 1)
     threads = thread_count(n_jobs)
     rows = source._rows([words] if isinstance(words, str) else words)
     candidates = np.fromiter(distinct_rows(target).values(), np.int64)

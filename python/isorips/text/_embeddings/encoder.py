@@ -12,6 +12,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from isorips._inputs import offsets_of
 from isorips._io import FilePath
 from isorips.text._embeddings.transformer import Transformer, transformer
 from isorips.text._numeric import centre, survey
@@ -24,7 +25,6 @@ from isorips.text._vocabulary import (
     composed,
     fold,
     is_unspaced,
-    offsets_of,
     rereadable,
     split_words,
     stopword_set,

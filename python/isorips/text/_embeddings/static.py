@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import operator
 import os
 import warnings
 from collections.abc import Iterable, Iterator
@@ -15,9 +14,11 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from isorips._inputs import as_reals
-from isorips._io import FilePath, atomic_binary_writer
+from isorips._io import FilePath, atomic_binary_writer, starts_with
 from isorips._running import thread_count
+from isorips._settings import whole_number
 from isorips.text._numeric import (
+    MAGIC,
     ArrayFile,
     Stamp,
     Table,
@@ -33,7 +34,6 @@ from isorips.text._vector_files import (
     Contents,
     Request,
     format_for,
-    is_mapped,
     of_fasttext,
     of_gensim,
     of_spacy,
@@ -120,9 +120,8 @@ class Embeddings(WordVectors):
         Raises:
             ValueError: The file is damaged, cut short, or past the limits.
         """
-        _check_limit(limit)
-        threads = thread_count(n_jobs)
-        if is_mapped(path):
+        limit, threads = _checked(limit), thread_count(n_jobs)
+        if starts_with(path, MAGIC):
             self = cls._open(path, map_arrays(path, verify=verify), limit)
             if normalize and not self._normalized:
                 contents = Contents(
@@ -141,24 +140,21 @@ class Embeddings(WordVectors):
         cls, keyed_vectors: Any, normalize: bool = True, *, limit: int | None = None
     ) -> Embeddings:
         """A copy of gensim's `KeyedVectors`, or of a model's, with fastText's subwords if any."""
-        _check_limit(limit)
-        return cls._of(of_gensim(keyed_vectors, limit), normalize)
+        return cls._of(of_gensim(keyed_vectors, _checked(limit)), normalize)
 
     @classmethod
     def from_spacy(
         cls, vocab: Any, normalize: bool = True, *, limit: int | None = None
     ) -> Embeddings:
         """A copy of the vectors of a spaCy `Vocab` or pipeline. Words that share a row still do."""
-        _check_limit(limit)
-        return cls._of(of_spacy(vocab, limit), normalize)
+        return cls._of(of_spacy(vocab, _checked(limit)), normalize)
 
     @classmethod
     def from_fasttext(
         cls, model: Any, normalize: bool = True, *, limit: int | None = None
     ) -> Embeddings:
         """A copy of the vectors and subwords of a model from the `fasttext` package."""
-        _check_limit(limit)
-        return cls._of(of_fasttext(model, limit), normalize)
+        return cls._of(of_fasttext(model, _checked(limit)), normalize)
 
     def save(self, path: FilePath, format: str | None = None) -> None:
         """Writes the vectors as they are now. The file appears only once it is complete.
@@ -386,9 +382,8 @@ def _open_once(path: str, now: Stamp, then: Stamp, checksum: int, size: int) -> 
     return Embeddings._open(path, file, size)
 
 
-def _check_limit(limit: int | None) -> None:
-    if limit is not None and operator.index(limit) < 1:
-        raise ValueError(f"limit must be at least 1, not {limit}")
+def _checked(limit: int | None) -> int | None:
+    return None if limit is None else whole_number("limit", limit, 1)
 
 
 def _without_repeats(words: list[str], vectors: Table) -> tuple[list[str], Table]:

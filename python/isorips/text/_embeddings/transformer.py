@@ -1,7 +1,5 @@
 """A Hugging Face model, loaded without running anything of its own, and run on pieces of words."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager

@@ -1,7 +1,5 @@
 """Sentence pairs from a table or from line-aligned files, a batch at a time."""
 
-from __future__ import annotations
-
 from array import array
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field

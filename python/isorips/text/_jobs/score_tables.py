@@ -1,7 +1,5 @@
 """From a table of pairs to a table of scores, alike for a whole file and for a partition."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass

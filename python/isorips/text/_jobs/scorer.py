@@ -1,7 +1,5 @@
 """The settings of a scoring job, as one object that can be pickled and sent to each partition."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any

@@ -1,7 +1,5 @@
 """What a stream of scores adds up to: counts, coverage, correlations, a fitted combination."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping, Sequence
 from dataclasses import astuple
 from typing import Any

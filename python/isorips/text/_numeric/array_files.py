@@ -4,8 +4,6 @@ The file is MAGIC, three little-endian uint32 (version, size and CRC-32 of the h
 header, the arrays at multiples of 64 bytes, and a CRC-32 of all that went before.
 """
 
-from __future__ import annotations
-
 import json
 import math
 import mmap

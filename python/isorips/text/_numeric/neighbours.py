@@ -4,8 +4,6 @@ The matrix of products is never held. BLAS makes it a tile at a time, one tile a
 core keeps the top k of each row and column while the tile is still in cache.
 """
 
-from __future__ import annotations
-
 import queue
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager

@@ -1,7 +1,5 @@
 """Whole-table arithmetic, a block at a time. Zero rows take no part, and stay zero."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from typing import Any
 

@@ -1,7 +1,5 @@
 """Means, deviations and Pearson's correlation of a stream, and partial correlation."""
 
-from __future__ import annotations
-
 import math
 from statistics import NormalDist
 from typing import NamedTuple

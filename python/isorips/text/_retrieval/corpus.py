@@ -1,17 +1,16 @@
 """One side of a search, as numbered words with their vectors, counts and spellings."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from isorips._inputs import offsets_of
 from isorips.text._embeddings import Embeddings
 from isorips.text._numeric import Vectors, unit
 from isorips.text._scoring import MAX_WORDS, SentenceTooLong
-from isorips.text._vocabulary import Sentence, SentenceReader, Stopwords, WordVectors, offsets_of
+from isorips.text._vocabulary import Sentence, SentenceReader, Stopwords, WordVectors
 
 # A few sentences say little about a language. So its most frequent words are counted as if in
 # so much more text, by Zipf's law.

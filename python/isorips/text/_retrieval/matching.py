@@ -3,8 +3,6 @@
 The constants were chosen on English-Italian news, NTREX, Tatoeba and MLQE-PE's training text.
 """
 
-from __future__ import annotations
-
 from typing import Any
 
 import numpy as np

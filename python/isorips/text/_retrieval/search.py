@@ -1,9 +1,6 @@
 """`retrieve` and `mine`: a sentence's translation among many candidates."""
 
-from __future__ import annotations
-
 import math
-import operator
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from importlib.util import find_spec
@@ -12,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from isorips._running import Progress, reporting, thread_count
+from isorips._settings import check_choice, whole_number
 from isorips.text._alignment import check_one_space
 from isorips.text._embeddings import Embeddings
 from isorips.text._numeric import serial_blas
@@ -95,13 +93,11 @@ def retrieve(
         `.indices` and `.scores`, each (queries, k). A query with no known word has -1 and NaN,
         and a candidate with none is never returned.
     """
-    for name, value, choices in (("method", method, METHODS), ("search", search, SEARCHES)):
-        if value not in choices:
-            raise ValueError(f"unknown {name} {value!r}; choose from {', '.join(choices)}")
+    check_choice("method", method, METHODS)
+    check_choice("search", search, SEARCHES)
     if method == "paper" and search == "faiss":
         raise ValueError("the paper's recipe needs an exact search")
-    if operator.index(k) < 1:
-        raise ValueError(f"k must be at least 1, not {k}")
+    whole_number("k", k, 1)
     weights = checked_weights(PAPER_WEIGHTS if weights is None and method == "paper" else weights)
     stopwords, threads = stopword_pair(stopwords), thread_count(n_jobs)
     if isinstance(source_embeddings, Embeddings) and isinstance(target_embeddings, Embeddings):

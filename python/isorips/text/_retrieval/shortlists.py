@@ -1,7 +1,5 @@
 """The first step of retrieval: each query's nearest candidates by their pooled vectors."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Callable
 

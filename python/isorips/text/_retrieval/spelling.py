@@ -1,7 +1,5 @@
 """Spellings as sets of hashed letter groups, whose overlap finds names, numbers and cognates."""
 
-from __future__ import annotations
-
 import re
 import zlib
 from collections.abc import Iterable

@@ -1,7 +1,5 @@
 """`explain`: one pair's distances, taken apart into what each word and bar costs."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, NamedTuple

@@ -4,20 +4,14 @@ Enlarging by cubic B-spline is linear, `A @ D @ A.T`, with `A` fixed by the two 
 are grouped by size, and each group is a few stacked matrix products.
 """
 
-from __future__ import annotations
-
 from collections.abc import Collection, Iterator
 from functools import cache
 from itertools import pairwise
-from typing import TYPE_CHECKING
 
 import numpy as np
 from numpy.typing import NDArray
 
-from isorips import _native
-
-if TYPE_CHECKING:
-    from isorips import Matrices
+from isorips import Matrices, _native
 
 Floats = NDArray[np.float64]
 Indices = NDArray[np.int64]

@@ -1,7 +1,5 @@
 """The table of scoring methods, and those that need no vectors."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from itertools import pairwise

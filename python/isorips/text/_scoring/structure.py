@@ -3,8 +3,6 @@
 Each is the root of a sum of squares, so a part costs its square over the distance.
 """
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any

@@ -1,17 +1,16 @@
 """`clm` and `nearest`: the words of two sentences in one space, matched on cosine cost."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from itertools import pairwise
 
 import numpy as np
 
 from isorips import _native
+from isorips._inputs import offsets_of
 from isorips.text._numeric import centre
 from isorips.text._scoring.base import Method, Pairs, Part, Words
 from isorips.text._scoring.interpolation import Floats
-from isorips.text._vocabulary import Sentences, fold, is_plain, is_unspaced, offsets_of
+from isorips.text._vocabulary import Sentences, fold, is_plain, is_unspaced
 
 # Less comes nearer to exact transport, and takes more rounds. Quality scores barely notice.
 ENTROPY = 0.05

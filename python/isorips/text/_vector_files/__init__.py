@@ -1,6 +1,6 @@
 """The file formats of word vectors."""
 
 from .contents import Contents, Request
-from .formats import is_mapped, read_vectors
+from .formats import read_vectors
 from .libraries import of_fasttext, of_gensim, of_spacy
 from .writers import format_for, write_npz, write_word2vec

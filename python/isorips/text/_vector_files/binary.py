@@ -1,7 +1,5 @@
 """word2vec's binary format, and NumPy's archives."""
 
-from __future__ import annotations
-
 import math
 import os
 import re

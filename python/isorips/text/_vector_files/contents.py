@@ -1,7 +1,5 @@
 """What every reader of vectors is given and returns, and the limits on what a file may declare."""
 
-from __future__ import annotations
-
 import codecs
 import re
 import warnings

@@ -4,8 +4,6 @@ A file holds the training settings, the dictionary, a matrix of one row for each
 one for each bucket of n-grams, and the output matrix, of which only the size is checked.
 """
 
-from __future__ import annotations
-
 import re
 import struct
 from typing import Any

@@ -1,14 +1,12 @@
 """Tells what kind of vectors a path holds, by content, and hands it to that format's reader."""
 
-from __future__ import annotations
-
 import os
 import re
 import warnings
 from dataclasses import replace
 from pathlib import Path
 
-from isorips._io import FilePath, open_bytes, starts_with
+from isorips._io import FilePath, open_bytes
 from isorips.text._numeric import MAGIC
 from isorips.text._vector_files.binary import is_word2vec_binary, read_npz, read_word2vec_binary
 from isorips.text._vector_files.contents import Contents, Request
@@ -27,10 +25,6 @@ _UNREADABLE = {
     rb"\x93NUMPY": "an array without words; save 'words' and 'vectors' in one .npz",
     rb"\n.\n\x05<unk>": "a SentencePiece model; name the file of vectors that goes with it",
 }
-
-
-def is_mapped(path: FilePath) -> bool:
-    return starts_with(path, MAGIC)
 
 
 def read_vectors(request: Request, sentencepiece: FilePath | None) -> Contents:

@@ -6,8 +6,6 @@ Separators and numbers follow the rules of every table. Rows are split here, sin
 a space, a tab or a quotation mark, and nothing in word2vec's format is quoted.
 """
 
-from __future__ import annotations
-
 import csv
 import re
 from collections import Counter
@@ -164,6 +162,7 @@ def find_layout(lines: list[Line], path: FilePath) -> Layout:
         raise ValueError(f"{path}, line {kept[0][0]}: expected a word before the numbers")
     if not names:
         return Layout(dialect, width, first, declared)
+    dialect = replace(dialect, raw=False)  # a data frame wrote it, and doubles quotation marks
     order = _column_order(dialect, names[1], width, f"{path}, line {names[0]}")
     return Layout(dialect, width, first, declared, names[0], order)
 

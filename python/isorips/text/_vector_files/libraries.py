@@ -1,7 +1,5 @@
 """Vectors that come through their makers' libraries: gensim, spaCy, fastText, SentencePiece."""
 
-from __future__ import annotations
-
 import importlib.util
 import os
 from pathlib import Path

@@ -1,7 +1,5 @@
 """Text files of vectors. One thread reads blocks of lines, and all parse them into place."""
 
-from __future__ import annotations
-
 import codecs
 import sys
 from collections.abc import Iterator

@@ -1,7 +1,5 @@
 """Writers of the formats that other programs read."""
 
-from __future__ import annotations
-
 import re
 from pathlib import Path
 from typing import BinaryIO

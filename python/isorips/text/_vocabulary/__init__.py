@@ -5,7 +5,7 @@ from isorips._pickling import pickle_under
 from ._tokens import Rewriter, TokenLoop, composed, is_unspaced
 from .languages import CODES
 from .packed_words import PackedWords
-from .sentences import Lookup, Sentence, SentenceReader, Sentences, WordVectors, offsets_of
+from .sentences import Lookup, Sentence, SentenceReader, Sentences, WordVectors
 from .stopwords import Stopwords, stopword_pair, stopword_set
 from .subwords import WORD_START, NewWords, Ngrams, Pieces, Subwords
 from .vocabulary import UNKNOWN, Resolver, Vocabulary, fold

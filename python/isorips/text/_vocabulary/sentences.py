@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from isorips._inputs import as_array, as_reals
+from isorips._inputs import as_array, as_reals, offsets_of
 from isorips.text._numeric import Table, as_table
 from isorips.text._vocabulary.stopwords import Stopwords, stopword_set
 
@@ -124,7 +124,3 @@ class SentenceReader:
             index = first + int(np.searchsorted(offsets, finite.argmin(), side="right")) - 1
             raise ValueError(f"{self._side} {index} holds a value that is not finite")
         return Sentences(table, np.arange(len(table)), offsets)
-
-
-def offsets_of(sizes: NDArray[np.int64]) -> NDArray[np.int64]:
-    return np.concatenate([[0], np.cumsum(sizes)], dtype=np.int64)

@@ -1,7 +1,5 @@
 """Stop words from a list, a file or the name of a language."""
 
-from __future__ import annotations
-
 import os
 import re
 from collections.abc import Iterable, Sequence
@@ -44,8 +42,8 @@ def stopword_pair(stopwords: Sequence[Stopwords] | None) -> list[frozenset[str] 
     return [None if side is None else stopword_set(side) for side in stopwords]
 
 
-def read_stopwords(path: FilePath, encoding: str = "utf-8") -> frozenset[str]:
+def read_stopwords(path: FilePath) -> frozenset[str]:
     """Words delimited by line ends, spaces, commas or semicolons. "#" and "|" start comments."""
-    lines = (line.partition("#")[0].partition("|")[0] for line in read_lines(path, encoding))
+    lines = (line.partition("#")[0].partition("|")[0] for line in read_lines(path))
     separators = str.maketrans(',;"', "   ")
     return frozenset(word for line in lines for word in line.translate(separators).split())

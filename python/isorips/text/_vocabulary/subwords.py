@@ -14,6 +14,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from isorips._extras import require
+from isorips._inputs import offsets_of
 from isorips.text._numeric import Table, average_rows, centre, hash_ngrams, mapped, typed
 from isorips.text._vocabulary.packed_words import PackedWords, utf8
 from isorips.text._vocabulary.sentences import Sentences
@@ -70,8 +71,7 @@ class Pieces:
         encode, unknown = self.processor.encode, self.processor.unk_id()
         found = (encode(utf8(_DIGIT.sub("0", word.lower()))) for word in words)
         parts = [() if unknown in ids else ids for ids in found]
-        offsets = np.cumsum([0, *map(len, parts)], dtype=np.int64)
-        return np.fromiter(chain.from_iterable(parts), np.int32), offsets
+        return np.fromiter(chain.from_iterable(parts), np.int32), offsets_of([*map(len, parts)])
 
 
 @dataclass(frozen=True)

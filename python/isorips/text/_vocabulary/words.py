@@ -1,7 +1,5 @@
 """A sentence's words as written."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from itertools import pairwise
 from typing import Any

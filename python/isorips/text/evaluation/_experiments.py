@@ -1,7 +1,5 @@
 """The first paper's retrieval experiments."""
 
-from __future__ import annotations
-
 import operator
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any

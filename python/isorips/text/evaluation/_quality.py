@@ -1,14 +1,12 @@
 """How well the distances agree with people's judgements of translations."""
 
-from __future__ import annotations
-
-import os
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
 import numpy as np
 
+from isorips._inputs import as_list
 from isorips._io import FilePath
 from isorips._running import Progress, ProgressCallback, reporting
 from isorips.text._jobs import PairFile, Scorer
@@ -129,14 +127,12 @@ def evaluate_quality(
         source, target, header, encoding: How to read the tables.
         options: As for `score_pairs`.
     """
-    paths = [train] if isinstance(train, str | os.PathLike) else list(train)
+    paths, own = as_list(train), as_list(columns)
     names = [name for name in method_names(methods) if name not in CONTROLS]
-    own = [columns] if isinstance(columns, str) else list(columns)
     if combinations is None:
         sums = [names, names + own] if paths else []
     else:
-        listed = [combinations] if isinstance(combinations, str) else combinations
-        sums = [[term.strip() for term in text.split("+")] for text in listed]
+        sums = [[term.strip() for term in text.split("+")] for text in as_list(combinations)]
         if sums and not paths:
             raise ValueError("combinations need training files to be fixed on")
     sums = [list(dict.fromkeys(terms)) for terms in sums if terms]
