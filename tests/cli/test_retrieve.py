@@ -64,6 +64,15 @@ def test_a_table_is_not_taken_for_sentences(files):
     assert table(f"retrieve q.txt ids.tsv --target 2 {VECTORS}")[1][:2] == ["2", "2"]
 
 
+def test_a_parquet_column_gives_what_its_text_does(files):
+    pd = pytest.importorskip("pandas")
+    pd.DataFrame({"n": range(len(files[1])), "de": files[1]}).to_parquet("c.parquet")
+    Path("plain.txt").write_text("\n".join(files[1]))
+    rows = table(f"retrieve q.txt c.parquet --target de {VECTORS}")
+    assert rows == table(f"retrieve q.txt plain.txt {VECTORS}")
+    assert [row[4] for row in rows[:3]] == list(files[1][:3])
+
+
 def test_errors_leave_no_output():
     Path("long.txt").write_text("aaab\n" + "aaab " * 1001)
     assert "long.txt, line 2" in run(f"retrieve long.txt c.txt {VECTORS} -o out.tsv", 1)

@@ -35,6 +35,14 @@ def read_bars(paths):
     return [list(map(float, row.split("\t"))) for row in rows]
 
 
+def test_a_distance_matrix_is_taken_for_points_only_on_request(command):
+    Path("in/1.csv").write_text("cloud,x,y,z\n0,0,3,4\n0,3,0,5\n0,4,5,0\n")
+    assert "metric" in command("barcode in --by cloud -o out @", 1)
+    command("barcode in --by cloud --format point-cloud -o out @")
+    points = np.array([[0, 3, 4], [3, 0, 5], [4, 5, 0]])
+    assert read_bars(Path("out").glob("part-*")) == expected_bars([points], metric="euclidean")
+
+
 def test_the_command_gives_each_clouds_bars_and_resumes(command):
     long_table(range(10)).to_csv("in/1.csv")  # with the index that pandas writes
     long_table(range(10, 20)).to_csv("in/2.csv.gz", sep=";", decimal=",", index=False)

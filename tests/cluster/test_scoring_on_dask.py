@@ -213,6 +213,19 @@ def test_a_second_run_computes_only_what_is_missing(run):
     assert str(second).splitlines()[1:] == str(first).splitlines()[1:]
 
 
+def test_parts_of_two_versions_are_never_mixed(run):
+    save("in/a.tsv", make_rows(5))
+    part = run().files[0]
+    path = Path("out/_isorips/manifest.json")
+    manifest = json.loads(path.read_text())
+    manifest["job"]["isorips"] = "0.0.1"
+    path.write_text(json.dumps(manifest))
+    assert run().computed == 0
+    part.unlink()
+    with pytest.raises(ValueError, match=r"begun by isorips 0\.0\.1"):
+        run()
+
+
 def test_another_job_is_never_mixed_in(run):
     save("in/a.tsv", make_rows(5))
     part = run().files[0]

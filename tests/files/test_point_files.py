@@ -204,6 +204,11 @@ def test_refusals(read, contents, message):
         read(contents)
 
 
+def test_full_width_digits_do_not_make_a_header(read):
+    with pytest.raises(ValueError, match="line 1: '３' is not a number"):
+        read("A,B,３\nB,C,4\nA,C,5\n")
+
+
 def test_long_rows_with_every_cell_quoted(read):
     wide = np.tile(X, 100)
     assert_array_equal(read(text(map(quoted, wide)))[0], wide)

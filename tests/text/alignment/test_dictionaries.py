@@ -55,7 +55,7 @@ def test_what_is_left_out_is_named(tmp_path, text, note):
         assert read_dictionary(tmp_path / "d.txt") == PAIRS
 
 
-@pytest.mark.parametrize("first", [("to", "zu"), ("the", "el"), ("word", "German"), ('"', '"')])
+@pytest.mark.parametrize("first", [("to", "zu"), ("the", "el"), ("from", "de"), ('"', '"')])
 @pytest.mark.parametrize("template", ["{}\t{}", "{} {}"])
 def test_a_first_entry_is_no_header(tmp_path, template, first):
     (tmp_path / "d.txt").write_bytes(lines(template, [first, *PAIRS]).encode())
@@ -92,6 +92,13 @@ def test_doubtful_files_are_refused(tmp_path, text, message):
     (tmp_path / "d.txt").write_text(text)
     with pytest.raises(ValueError, match=message):
         read_dictionary(tmp_path / "d.txt")
+
+
+@pytest.mark.parametrize("header", ["word,German", "word,de", "English,translation"])
+def test_a_role_beside_a_language_is_a_header(tmp_path, header):
+    (tmp_path / "d").write_text(f"{header}\ndog,Hund\n")
+    with pytest.warns(UserWarning, match="line 1 .*as a header"):
+        assert read_dictionary(tmp_path / "d") == [("dog", "Hund")]
 
 
 def test_pairs_and_mappings():

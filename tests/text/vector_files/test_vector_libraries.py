@@ -237,3 +237,9 @@ def test_spacy_keys_that_share_a_row_stay_aliases(tmp_path, monkeypatch):
     for source in folder, tmp_path, "spacy:absent":
         with pytest.raises(ValueError, match="spaCy"):
             Embeddings.load(source)
+
+
+def test_pandas_doubles_quotation_marks_between_spaces_too(tmp_path):
+    pd, words = pytest.importorskip("pandas"), ["the", '"', 'a"b', "dog"]
+    pd.DataFrame(np.arange(12).reshape(4, 3) + 0.5, words).to_csv(tmp_path / "v.txt", sep=" ")
+    assert Embeddings.load(tmp_path / "v.txt").words == words

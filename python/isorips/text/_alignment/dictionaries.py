@@ -30,8 +30,8 @@ def read_dictionary(
     ----------
     dictionary : path, mapping, or iterable of pairs
         A file has two words a line, or columns that may hold phrases. A header is known by naming
-        two languages, or two roles such as "source" and "target". An entry with an empty side is
-        left out.
+        two languages or roles, such as "German" or "source". An entry with an empty side is left
+        out.
     languages : (str, str), optional
         Picks and orders the columns of a header that names them.
     encoding : str
@@ -76,8 +76,8 @@ def _read_file(path: FilePath, languages: Sequence[str], encoding: str) -> list[
         if len(roles) < 2 or any(map(is_number, cells)):
             return False
         if len(roles & _ROLES) < 2 and len(roles - _ROLES) < 2:
-            # "word" beside "German" is a header, but "to" beside "zu" is an entry.
-            return table.width > 2 or any(cell.casefold() in CODES for cell in cells)
+            # "word" beside "German", but not "to" beside "zu"
+            return table.width > 2 or {"to", "from"}.isdisjoint(map(str.casefold, cells))
         return not _could_be_entry(cells) or table.separator != SPACES
 
     line = table.start(is_header)
@@ -87,7 +87,9 @@ def _read_file(path: FilePath, languages: Sequence[str], encoding: str) -> list[
         positions = _word_columns(table)
     else:
         positions = _named_columns(table.header, wanted, f"{path}, line {line}")
-        if _could_be_entry(table.header) and set(map(_role, table.header)) != set(wanted):
+        roles = set(map(_role, table.header))
+        mixed = table.width == 2 and len(roles & _ROLES) == 1
+        if mixed or (_could_be_entry(table.header) and roles != set(wanted)):
             table.note((line, table.header), ", as a header; name the columns source and target")
     pairs = [(a.strip(), b.strip()) for a, b in table.columns(*positions)]
     if not all(map(all, pairs)):
