@@ -16,6 +16,7 @@ from peers import diagram_distances as peers
 
 RTOL = 0.01
 SENTENCES = 1000
+HARD_SIZE = 1500
 LARGE = 100_000
 MEMORY_LIMIT = 1e9
 
@@ -77,6 +78,48 @@ def test_exact(benchmark, kind, sizes, order, contender):
     distance = ours if contender == "isorips" else peers.pot(order)
     found, pair = measure(benchmark, f"W{order} exact", distance, kind, sizes)
     assert found == pytest.approx(ours(*pair), rel=1e-6)
+
+
+def along(rng, size, start, direction, noise=0.0):
+    """Uniform points on a segment, each moved by up to `noise` on both axes."""
+    return start + rng.random((size, 1)) * direction + noise * rng.random((size, 2))
+
+
+def upright(rng, size, height, noise=0.0):
+    return along(rng, size, [0, noise], [0, height], noise)
+
+
+def clusters(rng, size):
+    steps = rng.integers([0, 1], [3, 4], (size, 2))
+    return np.cumsum(steps, axis=1) + 1e-4 * rng.random((size, 2))
+
+
+# Each makes diagram k, 0 or 1, of a pair between which many matchings tie, or nearly.
+HARD = {
+    "H0 and one bar": lambda rng, n, k: np.r_[upright(rng, n, 1 + k / 5), [[0.1, 0.2 + k]]],
+    "H0 and H1": lambda rng, n, k: np.r_[upright(rng, n, 1 + k / 5), diagram("random", n // 10, k)],
+    "noisy H0": lambda rng, n, k: upright(rng, n, 1 + k / 5, 1e-3),
+    "slanted": lambda rng, n, k: along(rng, n, [0, 0.1], [1, 2]),
+    "noisy slanted": lambda rng, n, k: along(rng, n, [0, 0.1], [1, 2], 1e-3),
+    "equal lifetimes": lambda rng, n, k: along(rng, n, [0, 1], [1, 1]),
+    "two lines": lambda rng, n, k: along(rng, n, [0, 1 + k / 2], [1, 1]),
+    "parabola": lambda rng, n, k: (1 + rng.random((n, 1))) ** [1, 2],
+    "far apart": lambda rng, n, k: diagram("random", n, k) + np.array([k, 9 + 2 * k]),
+    "clusters": lambda rng, n, k: clusters(rng, n),
+}
+
+
+@pytest.mark.filterwarnings("ignore:numItermax")
+@pytest.mark.parametrize("contender", ["isorips", "pot"])
+@pytest.mark.parametrize(("order", "ground"), [(1, np.inf), (1, 2), (2, 2)])
+@pytest.mark.parametrize("family", HARD)
+def test_hard(benchmark, family, order, ground, contender):
+    rng = np.random.default_rng(0)
+    pair = [HARD[family](rng, HARD_SIZE, k) for k in (0, 1)]
+    ours = partial(isorips.wasserstein, order=order, ground=ground)
+    distance = ours if contender == "isorips" else peers.pot(order, ground)
+    benchmark.group = f"W{order} exact, ground {ground}, {family} {HARD_SIZE}"
+    assert benchmark.pedantic(distance, pair) == pytest.approx(ours(*pair), rel=1e-6)
 
 
 @pytest.mark.parametrize("contender", ["isorips", "gudhi", "hera"])

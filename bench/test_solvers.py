@@ -48,6 +48,16 @@ def test_in_the_plane(benchmark, family, size, order, contender):
     measure(benchmark, f"{family} {size}", in_the_plane(family, size), order, solver)
 
 
+@pytest.mark.parametrize("contender", ["isorips", "auction"])
+@pytest.mark.parametrize("order", [1, 2])
+@pytest.mark.parametrize("noise", [0, 1e-4, 1e-2, 0.1])
+def test_near_a_line(benchmark, noise, order, contender):
+    rng = np.random.default_rng(0)
+    pair = np.array([0, 0.2]) + rng.random((2, 2000, 1)) * [1, 2] + noise * rng.random((2, 2000, 2))
+    solver = Solver.AUTO if contender == "isorips" else Solver.AUCTION
+    measure(benchmark, f"near a line, noise {noise}", pair, order, solver)
+
+
 @pytest.mark.parametrize("contender", ["isorips", "line", "band"])
 @pytest.mark.parametrize("order", [1, 2])
 @pytest.mark.parametrize("size", [300, 1200, 20_000])

@@ -1,4 +1,4 @@
-"""The peers' distances between diagrams, on the maximum norm. Each skips if not installed."""
+"""The peers' distances between diagrams, by default on the maximum norm. Each skips if missing."""
 
 from itertools import combinations
 
@@ -11,10 +11,10 @@ def hera(order, rtol):
     return lambda a, b: distance(a, b, order=order, internal_p=np.inf, delta=rtol)
 
 
-def pot(order):
+def pot(order, ground=np.inf):
     pytest.importorskip("ot")
     distance = pytest.importorskip("gudhi.wasserstein").wasserstein_distance
-    return lambda a, b: distance(a, b, order=order, internal_p=np.inf)
+    return lambda a, b: distance(a, b, order=order, internal_p=ground)
 
 
 def gudhi_bottleneck():

@@ -6,6 +6,7 @@
 #include <array>
 
 #include "matching/lanes.hpp"
+#include "support/monitor.hpp"
 
 namespace isorips::matching {
 
@@ -34,9 +35,17 @@ class Cost {
   double order() const { return order_; }
   double scale() const { return scale_; }
 
-  // Both read and write whole vectors: `count` is rounded up to a multiple of kLanes.
+  // These read and write whole vectors: `count` is rounded up to a multiple of kLanes.
   void to_points(const Point& from, Targets points, size_t count, double* out) const {
     points_(*this, from, points, count, out);
+  }
+  void to_points(const Point& from, Targets points, size_t count, double* out, Pacer& pacer) const {
+    constexpr size_t kPiece = 1 << 14;
+    for (size_t first = 0; first < count; first += kPiece) {
+      const size_t piece = std::min(count - first, kPiece);
+      to_points(from, {points.data + first, points.stride}, piece, out + first);
+      pacer.spend(4 * piece);
+    }
   }
   void to_boxes(const Point& from, Targets boxes, size_t count, double* out) const {
     boxes_(*this, from, boxes, count, out);

@@ -45,11 +45,13 @@ void validate(Diagrams diagrams, const char* name) {
   }
 }
 
-void split(Diagram diagram, bool order_aware, Side& finite, std::vector<InfiniteBar>& infinite) {
-  finite.resize(diagram.size);
+void split(Diagram diagram, bool order_aware, Side& finite, std::vector<InfiniteBar>& infinite,
+           Pacer& pacer) {
+  finite.dims = diagram.dims;
+  finite.resize(diagram.size, pacer);
   infinite.clear();
   size_t count = 0;
-  for (int row = 0; row < static_cast<int>(diagram.size); ++row) {
+  for_each_paced(diagram.size, pacer, [&](int row) {
     const double birth = diagram[row][0], death = diagram[row][1];
     if (birth > -kInfinity && death < kInfinity) {
       if (birth < death || order_aware) finite.row[count++] = row;
@@ -58,34 +60,33 @@ void split(Diagram diagram, bool order_aware, Side& finite, std::vector<Infinite
                          : death < kInfinity ? InfiniteBar{InfiniteBar::kNoBirth, death, row}
                                              : InfiniteBar{InfiniteBar::kNeither, 0, row});
     }
-  }
-  finite.resize(count);
-  if (infinite.size() > 1) std::sort(infinite.begin(), infinite.end());
+  });
+  finite.resize(count, pacer);
+  if (infinite.size() > 1) std::sort(infinite.begin(), infinite.end(), paced(pacer));
 }
 
-void load(Diagram diagram, bool order_aware, Side& side) {
+void load(Diagram diagram, bool order_aware, Side& side, Pacer& pacer) {
   const size_t size = side.size, stride = side.stride;
-  side.dims = diagram.dims;
   double* const x = side.coordinates.data();
   double* const offset = side.offsets.data();
-  for (size_t i = 0; i < size; ++i) {
+  for_each_paced(size, pacer, [&](size_t i) {
     const double* point = diagram[side.row[i]];
     x[i] = point[0];
     x[stride + i] = point[1];
     const double life = point[1] - point[0];
     offset[i] = offset[stride + i] = life < kInfinity ? life / 2 : point[1] / 2 - point[0] / 2;
-  }
+  });
   for (size_t k = 2; k < diagram.dims; ++k) {
     double* const position = x + k * stride;
     double mean = 0;
-    for (size_t i = 0; i < size; ++i) {
+    for_each_paced(size, pacer, [&](size_t i) {
       position[i] = diagram[side.row[i]][k];
       mean += position[i] - position[0];
-    }
+    });
     mean /= size;
-    for (size_t i = 0; i < size; ++i) {
+    for_each_paced(size, pacer, [&](size_t i) {
       offset[k * stride + i] = order_aware ? position[i] - position[0] - mean : 0;
-    }
+    });
   }
 }
 

@@ -20,9 +20,10 @@ struct InfiniteBar {
 // Sorts the infinite bars into `infinite`, and lists the rows that a solver must match. A point on
 // the diagonal is left out unless `order_aware`, where it is as far from the diagonal as its
 // positions are from their means.
-void split(Diagram diagram, bool order_aware, Side& finite, std::vector<InfiniteBar>& infinite);
+void split(Diagram diagram, bool order_aware, Side& finite, std::vector<InfiniteBar>& infinite,
+           Pacer& pacer);
 
 // Reads the side's points from the diagram, in the order of side.row.
-void load(Diagram diagram, bool order_aware, Side& side);
+void load(Diagram diagram, bool order_aware, Side& side, Pacer& pacer);
 
 }  // namespace isorips::matching

@@ -30,7 +30,9 @@ void share(size_t count, size_t piece, const Settings& settings, Team& team, Sol
 
 Distance distance(Diagram a, Diagram b, const Settings& settings, std::vector<Pair>* pairs,
                   Monitor& monitor) {
-  return Matcher(settings, monitor).compare(a, b, pairs);
+  const Distance found = Matcher(settings, monitor).compare(a, b, pairs);
+  monitor.poll();  // freeing a large workspace takes long too
+  return found;
 }
 
 void paired_distances(Diagrams a, Diagrams b, const Settings& settings, double* out, Team& team) {

@@ -9,6 +9,8 @@ namespace {
 constexpr double kProhibitive = 1e200;
 // Duals this many times the optimum would cost the result some of its digits.
 constexpr double kMaxDualRatio = 64;
+// The most that rounding in a projection may change a distance, relatively.
+constexpr double kMaxLineError = 1e-12;
 
 double largest_magnitude(const double* values, size_t count) {
   double largest = 0;
@@ -52,18 +54,17 @@ Distance FiniteMatcher::compare(Input& a, Input& b, bool wants_mates) {
 
 void FiniteMatcher::prepare() {
   has_trees_ = false;
-  for (Input* input : {a_, b_}) load(input->diagram, settings_.order_aware, input->finite);
+  for (Input* input : {a_, b_}) load(input->diagram, settings_.order_aware, input->finite, pacer_);
   on_line_ = !forces_general(settings_.solver) && on_one_line(a_->finite, b_->finite);
   if (!on_line_) return;
   for (Input* input : {a_, b_}) {
     const auto rows = std::span(input->finite.row).first(input->finite.size);
     std::reverse(rows.begin(), rows.end());  // H0 usually comes by ascending death
-    const auto later = [diagram = input->diagram](int x, int y) {
-      return diagram[x][1] > diagram[y][1];
-    };
+    const auto later = paced(
+        pacer_, [diagram = input->diagram](int x, int y) { return diagram[x][1] > diagram[y][1]; });
     if (!std::is_sorted(rows.begin(), rows.end(), later))
       std::sort(rows.begin(), rows.end(), later);
-    load(input->diagram, false, input->finite);
+    load(input->diagram, false, input->finite, pacer_);
   }
 }
 
@@ -72,15 +73,15 @@ void FiniteMatcher::build_trees() {
   for (Input* input : {a_, b_}) {
     if (input->finite.size > kBlock) {
       input->tree.arrange(input->finite, pacer_);
-      load(input->diagram, settings_.order_aware, input->finite);
+      load(input->diagram, settings_.order_aware, input->finite, pacer_);
     }
-    input->tree.build(input->finite);
+    input->tree.build(input->finite, pacer_);
   }
 }
 
 void FiniteMatcher::price(const Cost& cost) {
   for (Input* input : {a_, b_}) {
-    input->finite.price_diagonal(cost);
+    input->finite.price_diagonal(cost, pacer_);
     input->finite.unmatch_all();
   }
 }
@@ -125,19 +126,38 @@ Bounds FiniteMatcher::solve(double scale, double floor) {
     }
   }
   if (large) return solve_large(cost, floor);
-  const double total = !a.size || !b.size ? total_cost(cost, a, b)
-                       : on_line_         ? solve_on_line(cost)
+  const double total = !a.size || !b.size ? total_cost(cost, a, b, pacer_)
+                       : on_line_         ? solve_on_line(cost, a, b, wants_mates_)
                                           : dense_.solve(cost, a, b, pacer_);
   return {total, total};
 }
 
-double FiniteMatcher::solve_on_line(const Cost& cost) {
-  Side &a = a_->finite, &b = b_->finite;
+double FiniteMatcher::solve_on_line(const Cost& cost, Side& a, Side& b, bool wants_mates) {
   const bool large = settings_.solver == Solver::kAuto && std::min(a.size, b.size) > kMaxSwept;
   if (large || settings_.solver == Solver::kBand) {
     if (const auto total = band_.solve(cost, a, b, pacer_)) return *total;
   }
-  return line_.solve(cost, a, b, wants_mates_, pacer_);
+  return line_.solve(cost, a, b, wants_mates, pacer_);
+}
+
+// Returns nothing if there is no line, or if too much is left for augmenting paths to repair.
+std::optional<Bounds> FiniteMatcher::solve_near_line(const Cost& cost) {
+  Side &a = a_->finite, &b = b_->finite;
+  if (!projection_.take(a, b, settings_.ground, pacer_)) return std::nullopt;
+  restart(cost);
+  const Cost flat(2, cost.order(), kInfinity, cost.scale());
+  const double projected = solve_on_line(flat, projection_.a(), projection_.b(), true);
+  projection_.lift(flat, a, b, pacer_);
+  const double size = a.size + b.size;
+  const auto slack = paths_.repair(cost, forward_, backward_, kMaxLineError * projected / size,
+                                   kRepairWork * size * std::sqrt(size));
+  if (!slack) return std::nullopt;
+  const double total = total_cost(cost, a, b, pacer_);
+  const double typical_length = root(total / size, cost.order()) / cost.scale();
+  const bool precise = *slack <= kMaxLineError * total && projected <= kMaxDualRatio * total &&
+                       projection_.rounding() <= kMaxLineError * typical_length;
+  if (precise || total == 0) return Bounds{total, total};
+  return std::nullopt;
 }
 
 void FiniteMatcher::restart(const Cost& cost) {
@@ -152,9 +172,12 @@ void FiniteMatcher::restart(const Cost& cost) {
 Bounds FiniteMatcher::solve_large(const Cost& cost, double floor) {
   const auto by_paths = [&](uint64_t budget) -> std::optional<Bounds> {
     if (!paths_.solve(cost, forward_, backward_, budget)) return std::nullopt;
-    const double total = total_cost(cost, a_->finite, b_->finite);
+    const double total = total_cost(cost, a_->finite, b_->finite, pacer_);
     return Bounds{total, total};
   };
+  if (settings_.solver == Solver::kAuto) {
+    if (const auto bounds = solve_near_line(cost)) return *bounds;
+  }
   restart(cost);
   if (settings_.solver == Solver::kPaths) return *by_paths(UINT64_MAX);
   const double ratio = std::min(std::pow(1 + settings_.rtol, settings_.order), 1e30);

@@ -8,6 +8,7 @@
 #include "matching/wasserstein/dense.hpp"
 #include "matching/wasserstein/line.hpp"
 #include "matching/wasserstein/paths.hpp"
+#include "matching/wasserstein/projection.hpp"
 
 namespace isorips::matching {
 
@@ -33,7 +34,8 @@ class FiniteMatcher {
   double first_scale();
   double bottleneck();
   Bounds solve(double scale, double floor);
-  double solve_on_line(const Cost& cost);
+  double solve_on_line(const Cost& cost, Side& a, Side& b, bool wants_mates);
+  std::optional<Bounds> solve_near_line(const Cost& cost);
   Bounds solve_large(const Cost& cost, double floor);
   void restart(const Cost& cost);
 
@@ -44,6 +46,7 @@ class FiniteMatcher {
   DenseSolver dense_;
   LineSolver line_;
   BandSolver band_;
+  Projection projection_;
   Offers forward_, backward_;
   Auction auction_;
   PathSolver paths_;

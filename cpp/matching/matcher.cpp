@@ -29,7 +29,7 @@ Distance Matcher::compare(Diagram a, Diagram b, std::vector<Pair>* pairs) {
   a_.diagram = swapped ? b : a;
   b_.diagram = swapped ? a : b;
   for (Input* input : {&a_, &b_}) {
-    split(input->diagram, settings_.order_aware, input->finite, input->infinite);
+    split(input->diagram, settings_.order_aware, input->finite, input->infinite, pacer_);
   }
   pacer_.spend(64 * (a.size + b.size + 1));
   pair_infinite();
@@ -40,9 +40,9 @@ Distance Matcher::compare(Diagram a, Diagram b, std::vector<Pair>* pairs) {
     if (swapped) {
       for (Pair& pair : *pairs) std::swap(pair.a, pair.b);
     }
-    std::sort(pairs->begin(), pairs->end(), [](const Pair& x, const Pair& y) {
-      return std::pair<unsigned, int>(x.a, x.b) < std::pair<unsigned, int>(y.a, y.b);
-    });
+    std::sort(pairs->begin(), pairs->end(), paced(pacer_, [](const Pair& x, const Pair& y) {
+                return std::pair<unsigned, int>(x.a, x.b) < std::pair<unsigned, int>(y.a, y.b);
+              }));
   }
   return {combine(finite.value, infinite_pairs_, settings_.order),
           combine(finite.lower_bound, infinite_pairs_, settings_.order)};
@@ -53,7 +53,7 @@ void Matcher::pair_infinite() {
   infinite_pairs_.clear();
   auto a = a_.infinite.begin(), b = b_.infinite.begin();
   const auto a_end = a_.infinite.end(), b_end = b_.infinite.end();
-  while (a != a_end || b != b_end) {
+  for (; a != a_end || b != b_end; pacer_.spend(16)) {
     if (b == b_end || (a != a_end && a->kind < b->kind)) {
       infinite_pairs_.push_back({a++->row, kNone, kInfinity});
     } else if (a == a_end || b->kind < a->kind) {
@@ -69,15 +69,16 @@ void Matcher::pair_infinite() {
 void Matcher::list_pairs(std::vector<Pair>& pairs) {
   Side &a = a_.finite, &b = b_.finite;
   const Cost length = Cost::length(a.dims, settings_.ground);
-  a.price_diagonal(length);
-  b.price_diagonal(length);
+  a.price_diagonal(length, pacer_);
+  b.price_diagonal(length, pacer_);
+  pairs.reserve(a_.diagram.size + b_.diagram.size);
   pairs = infinite_pairs_;
-  for (size_t i = 0; i < a.size; ++i) {
+  for (size_t i = 0; i < a.size; ++i, pacer_.spend(64)) {
     const int j = a.mate[i];
     pairs.push_back(j == kNone ? Pair{a.row[i], kNone, a.diagonal[i]}
                                : Pair{a.row[i], b.row[j], cost_between(length, a, i, b, j)});
   }
-  for (size_t j = 0; j < b.size; ++j) {
+  for (size_t j = 0; j < b.size; ++j, pacer_.spend(16)) {
     if (b.mate[j] == kNone) pairs.push_back({kNone, b.row[j], b.diagonal[j]});
   }
   std::vector<bool> seen_a(a_.diagram.size), seen_b(b_.diagram.size);

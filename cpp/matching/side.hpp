@@ -12,6 +12,7 @@
 #include <vector>
 
 #include "matching/cost.hpp"
+#include "matching/paced.hpp"
 
 namespace isorips::matching {
 
@@ -28,16 +29,14 @@ struct Side {
   std::vector<double> dual;  // minus infinity in the padding, which is then never chosen
   std::vector<int> mate;
 
-  void resize(size_t count) {
+  // `dims` must be set first.
+  void resize(size_t count, Pacer& pacer) {
     size = count;
     stride = round_up(count + kLanes, kBlock);
-    if (mate.size() >= stride) return;
-    coordinates.resize(kMaxDims * stride);
-    offsets.resize(kMaxDims * stride);
-    row.resize(stride);
-    diagonal.resize(stride);
-    dual.resize(stride);
-    mate.resize(stride);
+    if (mate.size() >= stride && offsets.size() >= dims * stride) return;
+    for (auto* values : {&coordinates, &offsets}) grow(*values, dims * stride, pacer);
+    for (auto* values : {&diagonal, &dual}) grow(*values, stride, pacer);
+    for (auto* places : {&row, &mate}) grow(*places, stride, pacer);
   }
 
   void unmatch_all() {
@@ -46,8 +45,8 @@ struct Side {
     std::fill(dual.begin() + size, dual.begin() + stride, -kInfinity);
   }
 
-  void price_diagonal(const Cost& cost) {
-    cost.to_points({}, {offsets.data(), stride}, size, diagonal.data());
+  void price_diagonal(const Cost& cost, Pacer& pacer) {
+    cost.to_points({}, {offsets.data(), stride}, size, diagonal.data(), pacer);
   }
 
   Point point(size_t i) const {
@@ -70,17 +69,18 @@ inline double cost_between(const Cost& cost, const Side& from, size_t i, const S
 
 // What the sides' current matching costs.
 template <class PairCost>
-double total_cost(const Side& a, const Side& b, PairCost pair_cost) {
+double total_cost(const Side& a, const Side& b, Pacer& pacer, PairCost pair_cost) {
   double total = 0;
-  for (size_t i = 0; i < a.size; ++i) {
+  for_each_paced(a.size, pacer, [&](size_t i) {
     total += a.mate[i] == kNone ? a.diagonal[i] : pair_cost(i, a.mate[i]);
-  }
+  });
   for (size_t j = 0; j < b.size; ++j) total += b.mate[j] == kNone ? b.diagonal[j] : 0;
   return total;
 }
 
-inline double total_cost(const Cost& cost, const Side& a, const Side& b) {
-  return total_cost(a, b, [&](size_t i, size_t j) { return cost_between(cost, a, i, b, j); });
+inline double total_cost(const Cost& cost, const Side& a, const Side& b, Pacer& pacer) {
+  return total_cost(a, b, pacer,
+                    [&](size_t i, size_t j) { return cost_between(cost, a, i, b, j); });
 }
 
 // The record of one search for a shortest augmenting path, and the step that ends it.

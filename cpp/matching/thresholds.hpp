@@ -19,6 +19,14 @@ inline constexpr size_t kMaxStoredCosts = 1 << 17;
 // the band's instructions at 300 points a side, 1.9 times at 1,200 and 14 times at 10,000.
 inline constexpr size_t kMaxSwept = 600;
 
+// Large diagrams start from their projections on a line if a third of a sample of each lies this
+// near it, relative to their spacing along it. That leaves out clouds, and also rows of clusters.
+inline constexpr double kMaxLineWidth = 0.25;
+
+// Paths may spend this many steps times n^1.5 on repairing that start, before the auction takes
+// over. It is about what the auction itself needs for n points near a line.
+inline constexpr double kRepairWork = 16;
+
 // Beyond this order most costs would underflow, so the bottleneck distance is found first and
 // taken as their unit.
 inline constexpr double kHighOrder = 16;

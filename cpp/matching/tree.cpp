@@ -4,19 +4,18 @@ namespace isorips::matching {
 
 // Halves along the widest axis, at a boundary between whole subtrees. Equal points end up together.
 void Tree::divide(Entry* begin, size_t count, size_t dims, Pacer& pacer) {
-  pacer.spend(16 * count);
   if (count <= kBlock) {
     std::sort(begin, begin + count,
               [](const Entry& x, const Entry& y) { return x.point < y.point; });
     return;
   }
   Point low = begin->point, high = low;
-  for (const Entry* entry = begin; entry != begin + count; ++entry) {
+  for_each_paced(count, pacer, [&](size_t i) {
     for (size_t k = 0; k < kMaxDims; ++k) {
-      low[k] = std::min(low[k], entry->point[k]);
-      high[k] = std::max(high[k], entry->point[k]);
+      low[k] = std::min(low[k], begin[i].point[k]);
+      high[k] = std::max(high[k], begin[i].point[k]);
     }
-  }
+  });
   size_t axis = 0;
   for (size_t k = 1; k < dims; ++k) {
     if (high[k] - low[k] > high[axis] - low[axis]) axis = k;
@@ -24,21 +23,22 @@ void Tree::divide(Entry* begin, size_t count, size_t dims, Pacer& pacer) {
   size_t subtree = kBlock;
   while (subtree * kBlock < count) subtree *= kBlock;
   const size_t left = round_up(count, subtree) / subtree / 2 * subtree;
-  std::nth_element(begin, begin + left, begin + count, [axis](const Entry& x, const Entry& y) {
+  const auto before = [axis](const Entry& x, const Entry& y) {
     return x.point[axis] != y.point[axis] ? x.point[axis] < y.point[axis] : x.point < y.point;
-  });
+  };
+  std::nth_element(begin, begin + left, begin + count, paced(pacer, before));
   divide(begin, left, dims, pacer);
   divide(begin + left, count - left, dims, pacer);
 }
 
 void Tree::arrange(Side& side, Pacer& pacer) {
-  entries_.resize(side.size);
-  for (size_t i = 0; i < side.size; ++i) entries_[i] = {side.point(i), side.row[i]};
+  grow(entries_, side.size, pacer);
+  for_each_paced(side.size, pacer, [&](size_t i) { entries_[i] = {side.point(i), side.row[i]}; });
   divide(entries_.data(), side.size, side.dims, pacer);
-  for (size_t i = 0; i < side.size; ++i) side.row[i] = entries_[i].row;
+  for_each_paced(side.size, pacer, [&](size_t i) { side.row[i] = entries_[i].row; });
 }
 
-void Tree::build(const Side& side) {
+void Tree::build(const Side& side, Pacer& pacer) {
   side_ = &side;
   levels_.clear();
   boxes_.clear();
@@ -54,7 +54,7 @@ void Tree::build(const Side& side) {
     for (size_t k = 0; k < dims; ++k) {
       const double* low = below.data + k * below.stride;
       const double* high = on_points ? low : low + dims * below.stride;
-      for (size_t node = 0; node < nodes; ++node) {
+      for (size_t node = 0; node < nodes; ++node, pacer.spend(64)) {
         const size_t begin = node * kBlock, end = std::min(begin + kBlock, count);
         boxes[k * stride + node] = *std::min_element(low + begin, low + end);
         boxes[(dims + k) * stride + node] = *std::max_element(high + begin, high + end);

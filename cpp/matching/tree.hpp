@@ -9,7 +9,6 @@
 #include <functional>
 
 #include "matching/side.hpp"
-#include "support/monitor.hpp"
 
 namespace isorips::matching {
 
@@ -44,7 +43,7 @@ class Tree {
 
   // Puts side.row in the tree's order. The side must be loaded again before `build`.
   void arrange(Side& side, Pacer& pacer);
-  void build(const Side& side);
+  void build(const Side& side, Pacer& pacer);
   // Needed at first, and after any point's weight has risen.
   void weigh(Weights& weights, const double* points) const;
 
@@ -55,6 +54,7 @@ class Tree {
   void search(const Cost& cost, const Point& from, Weights& weights, const double& limit,
               Pacer& pacer, Visit visit, Shape shape = {}) const {
     Search<Visit, Shape> search{*this, cost, from, weights, limit, pacer, visit, shape};
+    pacer.spend(4 * kBlock);
     search.descend(levels_.size(), 0);
   }
 

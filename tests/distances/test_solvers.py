@@ -123,6 +123,55 @@ def test_long_lines_equal_the_plain_recurrence(bend, order):
     check_matching(found, a, b, order, inf)
 
 
+def near_a_line(rng, kind, size, stretch):
+    along = stretch * rng.random((size, 1))
+    start, direction = {
+        "upright": ([0, 0], [0, 1]),
+        "level": ([0, 2], [1, 0]),
+        "slanted": ([0, 0.1], [1, 2.3]),
+        "parallel": ([0, 1], [1, 1]),
+        "nested": ([0, 0], [-1, 1]),
+        "far out": ([1e9, 1e9], [1, 3]),
+        "order-aware": ([0, 0.1, 0, 1], [1, 2, 0.5, -3]),
+    }[kind]
+    return start + along * direction
+
+
+@pytest.mark.parametrize(
+    "kind", ["upright", "level", "slanted", "parallel", "nested", "far out", "order-aware"]
+)
+@pytest.mark.parametrize("noise", [0, 1e-13, 1e-9, 1e-3])
+def test_diagrams_near_a_line_equal_scipy(kind, noise):
+    rng = np.random.default_rng([len(kind), int(noise * 1e15)])
+    for order, strays in (1, 0), (1, 9), (2, 1), (3.5, 60):
+        a, b = (near_a_line(rng, kind, rng.integers(365, 420), s) for s in (1, 1.2))
+        for points in a, b:
+            points[:strays, :2] = np.sort(rng.random((strays, 2)))
+            points[:, :2] += rng.choice([0, noise]) * np.sort(rng.random((len(points), 2)))
+        metric = "wasserstein" if a.shape[1] == 2 else "order_aware"
+        ground = rng.choice(GROUNDS)
+        found = isorips.match_diagrams(a, b, metric=metric, order=order, ground=ground)
+        assert found.distance == close(by_scipy(a, b, order, ground))
+        check_matching(found, a, b, order, ground)
+
+
+@pytest.mark.parametrize("ground", GROUNDS)
+def test_nearly_equal_diagrams_on_a_slanted_line_keep_their_digits(ground):
+    rng = np.random.default_rng(11)
+    a = near_a_line(rng, "slanted", 400, 1)
+    b = a + 1e-14 * rng.normal(size=a.shape)
+    expected = np.linalg.norm(a - b, ground, axis=1).sum()
+    assert isorips.wasserstein(a, b, ground=ground) == close(expected)
+
+
+@pytest.mark.parametrize("order", [8, 20, 70])
+def test_tied_bars_at_high_orders(order):
+    rng = np.random.default_rng(order)
+    births, lives = rng.integers(0, 3, (2, 380, 1)), rng.integers(1, 4, (2, 380, 1))
+    a, b = np.dstack([births, births + lives, rng.integers(0, 20, (2, 380, 2)) / 1000])
+    assert isorips.order_aware_wasserstein(a, b, order=order) == close(by_scipy(a, b, order, 2))
+
+
 def test_a_tolerance_lets_the_auction_stop_early():
     a, b = random_pair(np.random.default_rng(6), "uniform", 900, 900)
     found = isorips.match_diagrams(a, b, rtol=0.1)

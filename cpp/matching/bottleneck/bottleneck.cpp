@@ -11,9 +11,9 @@ double midway(double low, double high) {
   return std::bit_cast<double>((std::bit_cast<uint64_t>(low) + std::bit_cast<uint64_t>(high)) / 2);
 }
 
-double longest_move(const Cost& length, const Side& a, const Side& b) {
+double longest_move(const Cost& length, const Side& a, const Side& b, Pacer& pacer) {
   double longest = 0;
-  for (size_t i = 0; i < a.size; ++i) {
+  for (size_t i = 0; i < a.size; ++i, pacer.spend(32)) {
     const int j = a.mate[i];
     longest = std::max(longest, j == kNone ? a.diagonal[i] : cost_between(length, a, i, b, j));
   }
@@ -47,26 +47,25 @@ double BottleneckSolver::solve(const Cost& length, const Direction& way, Pacer& 
   const Direction back{way.to, way.from, way.to_tree, way.from_tree};
   coverer_.reset(length, pacer);
   best_mates_.assign(a.size, kNone);
-  double upper = longest_move(length, a, b);
+  double upper = longest_move(length, a, b, pacer);
   double lower = coverer_.nearest_bound(back, coverer_.nearest_bound(way, 0));
   for (double growth = 1; lower < upper; growth = std::max(growth * growth, kFirstGrowth)) {
     const double radius = lower == 0 ? 0 : std::min(lower * growth, midway(lower, upper));
-    for (size_t i = 0; i < a.size; ++i) {
+    for (size_t i = 0; i < a.size; ++i, pacer.spend(32)) {
       const int j = a.mate[i];
       if (j != kNone && cost_between(length, a, i, b, j) > radius) a.mate[i] = b.mate[j] = kNone;
     }
     double needed = coverer_.cover(way, radius);
     if (needed == radius) needed = coverer_.cover(back, radius);
     if (needed == radius) {
-      upper = longest_move(length, a, b);
+      upper = longest_move(length, a, b, pacer);
       std::copy_n(a.mate.begin(), a.size, best_mates_.begin());
     } else {
       lower = needed;
     }
-    pacer.spend(32 * a.size);
   }
   b.unmatch_all();
-  for (size_t i = 0; i < a.size; ++i) {
+  for (size_t i = 0; i < a.size; ++i, pacer.spend(32)) {
     if ((a.mate[i] = best_mates_[i]) != kNone) b.mate[a.mate[i]] = i;
   }
   return upper;

@@ -13,10 +13,9 @@ constexpr size_t kFewRoots = 2;
 template <class Weight>
 void Coverer::fill(Subset& subset, const Side& side, const Tree* tree, Weight weight) {
   subset.tree = tree;
-  subset.points.assign(side.stride, -kInfinity);
-  for (size_t j = 0; j < side.size; ++j) subset.points[j] = weight(j);
+  refill(subset.points, side.stride, *pacer_, -kInfinity);
+  for_each_paced(side.size, *pacer_, [&](size_t j) { subset.points[j] = weight(j); });
   tree->weigh(subset.weights, subset.points.data());
-  pacer_->spend(4 * side.size);
 }
 
 // Removes the points of weight 0 within the radius, and passes each to `found`.
@@ -64,9 +63,9 @@ int Coverer::link(int i, int j) {
 // Those far from the diagonal have the fewest choices, and go first.
 void Coverer::take_available() {
   const Side& from = *way_.from;
-  std::sort(roots_.begin(), roots_.end(), [&](int x, int y) {
-    return std::pair(from.diagonal[x], x) > std::pair(from.diagonal[y], y);
-  });
+  std::sort(roots_.begin(), roots_.end(), paced(*pacer_, [&](int x, int y) {
+              return std::pair(from.diagonal[x], x) > std::pair(from.diagonal[y], y);
+            }));
   fill(unvisited_, *way_.to, way_.to_tree, [&](int j) { return available(j) ? 0 : -kInfinity; });
   for (const int root : roots_) {
     double limit = beyond_;
@@ -114,7 +113,7 @@ double Coverer::relief() {
 void Coverer::relabel() {
   const Side &from = *way_.from, &to = *way_.to;
   fill(unvisited_, from, way_.from_tree, [&](int i) { return needs_mate(i) ? 0 : -kInfinity; });
-  floor_.assign(from.size, kInfinity);
+  refill(floor_, from.size, *pacer_, kInfinity);
   queue_.clear();
   for (size_t j = 0; j < to.size; ++j) {
     if (available(j)) queue_.push_back(j);

@@ -26,6 +26,7 @@ constexpr int kMaxRounds = 48;
 void Auction::start(const Cost& cost, Offers& forward, Offers& backward, double floor) {
   cost_ = &cost, forward_ = &forward, backward_ = &backward;
   round_ = 0, largest_dual_ = 0;
+  for (auto* values : {&best_, &paid_}) refill(*values, forward.from().size, forward.pacer());
   survey();
   double nearest = 0;
   for (const double value : best_) nearest += value;
@@ -44,13 +45,14 @@ std::optional<Bounds> Auction::run(double ratio, bool hand_over) {
     const auto [cost, gap, mass] = survey();
     const double lower = std::max(0.0, cost - gap - kRounding * mass);
     if (ratio > 1 && cost <= ratio * lower) return Bounds{cost, lower};
-    if (cost == 0 || (!hand_over && gap <= kNegligible * cost)) return Bounds{cost, cost};
+    if (cost == 0 || gap <= kNegligible * cost) return Bounds{cost, cost};
     const bool fine = hand_over && epsilon_ <= kHandOver * typical_cost();
     // The gap shrinks about as fast as epsilon, so a last round need only go a little past it.
     const double needed = ratio > 1 ? std::min((ratio - 1) * lower / gap, 1.0) : 0;
     if (gap > 0) epsilon_ = std::min(epsilon_, kScaling * gap / size);
     epsilon_ *= std::max(1 / kScaling, 0.7 * needed);
-    if (fine || gap == 0 || epsilon_ < kRounding * kRounding * cost / size) break;
+    // Once rounding is all that is left of the gap, or of epsilon, more rounds gain nothing.
+    if (fine || gap <= kRounding * mass || epsilon_ < kRounding * cost / size) break;
   }
   return std::nullopt;
 }
@@ -62,8 +64,6 @@ double Auction::increment(double cost, double value) const {
 
 Auction::Survey Auction::survey() {
   Side &from = forward_->from(), &to = forward_->to();
-  best_.resize(from.size);
-  paid_.resize(from.size);
   Survey total{};
   const auto count = [&](double paid, double dual, double feasible) {
     total.cost += paid;
@@ -89,7 +89,7 @@ Auction::Survey Auction::survey() {
 // Keeps the mates that are good enough for the new epsilon, and frees the rest.
 void Auction::release() {
   Side &from = forward_->from(), &to = forward_->to();
-  for (size_t i = 0; i < from.size; ++i) {
+  for (size_t i = 0; i < from.size; ++i, forward_->pacer().spend(16)) {
     const double allowed = best_[i] + increment(0, best_[i]);
     if (from.dual[i] <= std::min(allowed, from.diagonal[i])) continue;
     from.dual[i] = best_[i];
@@ -135,7 +135,7 @@ double Auction::typical_cost() {
   const auto end = std::remove(paid_.begin(), paid_.end(), 0.0);
   if (end == paid_.begin()) return kInfinity;
   const auto median = paid_.begin() + (end - paid_.begin()) / 2;
-  std::nth_element(paid_.begin(), median, end);
+  std::nth_element(paid_.begin(), median, end, paced(forward_->pacer()));
   return *median;
 }
 

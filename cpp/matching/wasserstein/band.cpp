@@ -17,10 +17,10 @@ constexpr double kLeastImprovement = 1e-15;
 }  // namespace
 
 // Each point inherits the status of the coarser one that stood for it.
-void BandSolver::Sample::take(const Side& side, size_t step) {
+void BandSolver::Sample::take(const Side& side, size_t step, Pacer& pacer) {
   size = round_up(side.size, step) / step;
-  death.resize(size + kLanes);
-  diagonal.resize(size);
+  grow(death, size + kLanes, pacer);
+  grow(diagonal, size, pacer);
   matched.resize(size);
   for (size_t k = size; k-- > 0;) {
     const size_t middle = std::min(k * step + step / 2, side.size - 1);
@@ -35,27 +35,29 @@ void BandSolver::Sample::count_ranks() {
   for (size_t k = 0; k < size; ++k) rank[k + 1] = rank[k] + matched[k];
 }
 
-bool BandSolver::lay_band(int width) {
+bool BandSolver::lay_band(int width, Pacer& pacer) {
   a_.count_ranks();
   b_.count_ranks();
   rows_.clear();
+  rows_.reserve(a_.size + 1);
   size_t first = 0, last = 0, cells = 0;
   for (const int rank : a_.rank) {
     while (b_.rank[first] < rank - width) ++first;
     while (last < b_.size && b_.rank[last + 1] <= rank + width) ++last;
     rows_.push_back({first, last, cells});
     cells += last - first + 1;
+    pacer.spend(16);
   }
   if (cells > kMostCells * (a_.size + b_.size)) return false;
-  moves_.resize(cells);
+  refill(moves_, cells, pacer);
   return true;
 }
 
 // Column j of a row is at place j + 1, so that the cell before the first can be infinite.
 void BandSolver::fill_band(Pacer& pacer) {
-  above_.assign(b_.size + 2, kInfinity);
-  here_.assign(b_.size + 2, kInfinity);
-  costs_.assign(b_.size + 1 + kLanes, 0);
+  refill(above_, b_.size + 2, pacer, kInfinity);
+  refill(here_, b_.size + 2, pacer, kInfinity);
+  refill(costs_, b_.size + 1 + kLanes, pacer);
   above_[1] = 0;
   for (size_t j = 1; j <= rows_[0].last; ++j) {
     above_[j + 1] = above_[j] + b_.diagonal[j - 1];
@@ -89,9 +91,9 @@ double BandSolver::pair_cost(size_t i, size_t j) const {
 }
 
 // Marks the points that the best path matches, and returns its cost as a compensated sum.
-double BandSolver::trace() {
+double BandSolver::trace(Pacer& pacer) {
   double total = 0, lost = 0;
-  for (size_t i = a_.size, j = b_.size; i + j > 0;) {
+  for (size_t i = a_.size, j = b_.size; i + j > 0; pacer.spend(32)) {
     const Move move = moves_[rows_[i].offset + j - rows_[i].first];
     if (move != kSkipColumn) a_.matched[--i] = move == kMatch;
     if (move != kSkipRow) b_.matched[--j] = move == kMatch;
@@ -113,14 +115,14 @@ std::optional<double> BandSolver::solve(const Cost& cost, Side& a, Side& b, Pace
   b_.matched.clear();
   double total = kInfinity;
   for (; step > 0; step /= kRefinement) {
-    a_.take(a, step);
-    b_.take(b, step);
+    a_.take(a, step, pacer);
+    b_.take(b, step, pacer);
     total = kInfinity;
     // The band widens until a pass changes nothing. At its widest it is the whole table.
     for (int width = kWidth;; width += width / 2) {
-      if (!lay_band(width)) return std::nullopt;
+      if (!lay_band(width, pacer)) return std::nullopt;
       fill_band(pacer);
-      const double before = std::exchange(total, trace());
+      const double before = std::exchange(total, trace(pacer));
       if (total >= before * (1 - kLeastImprovement)) break;
     }
   }

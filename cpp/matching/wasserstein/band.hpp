@@ -28,7 +28,7 @@ class BandSolver {
     std::vector<char> matched;
     std::vector<int> rank;  // how many of the points before each place are matched
 
-    void take(const Side& side, size_t step);
+    void take(const Side& side, size_t step, Pacer& pacer);
     void count_ranks();
   };
   // Columns `first` to `last` of a row of the table, whose moves are stored from `offset`.
@@ -37,9 +37,9 @@ class BandSolver {
   };
   enum Move : char { kMatch, kSkipRow, kSkipColumn };
 
-  bool lay_band(int width);
+  bool lay_band(int width, Pacer& pacer);
   void fill_band(Pacer& pacer);
-  double trace();
+  double trace(Pacer& pacer);
   double pair_cost(size_t i, size_t j) const;
 
   const Cost* cost_;

@@ -17,13 +17,11 @@ void check_costs(const double* costs, size_t count) {
 
 }  // namespace
 
-void DenseSolver::reserve(size_t stride) {
+void DenseSolver::reserve(size_t stride, Pacer& pacer) {
   if (row_.size() >= stride) return;
-  row_.resize(stride);
-  distance_.resize(stride);
-  open_.resize(stride);
-  predecessor_.resize(stride);
-  visits_.resize(stride);
+  for (auto* values : {&row_, &distance_, &open_}) grow(*values, stride, pacer);
+  grow(predecessor_, stride, pacer);
+  grow(visits_, stride, pacer);
 }
 
 // Each point of `to` takes its least cost as its dual, and the point that offers it if still free.
@@ -112,11 +110,10 @@ void DenseSolver::settle(Side& from, Side& to, Rows rows, Pacer& pacer) {
 }
 
 double DenseSolver::solve(const Cost& cost, Side& a, Side& b, Pacer& pacer) {
-  reserve(std::max(a.stride, b.stride));
+  reserve(std::max(a.stride, b.stride), pacer);
   const auto computed = [&](const Side& from, const Side& to) {
     return [&](size_t i) {
-      pacer.spend(to.size);
-      cost.to_points(from.point(i), to.targets(), to.size, row_.data());
+      cost.to_points(from.point(i), to.targets(), to.size, row_.data(), pacer);
       return row_.data();
     };
   };
@@ -125,7 +122,7 @@ double DenseSolver::solve(const Cost& cost, Side& a, Side& b, Pacer& pacer) {
     start(a, b, computed(a, b));
     settle(a, b, computed(a, b), pacer);
     settle(b, a, computed(b, a), pacer);
-    return total_cost(cost, a, b);
+    return total_cost(cost, a, b, pacer);
   }
   if (matrix_.size() < a.size * width) matrix_.resize(a.size * width);
   const auto stored = [data = matrix_.data(), width](size_t i) { return data + i * width; };
@@ -133,17 +130,17 @@ double DenseSolver::solve(const Cost& cost, Side& a, Side& b, Pacer& pacer) {
   start(a, b, stored);
   settle(a, b, stored, pacer);
   settle(b, a, computed(b, a), pacer);
-  return total_cost(a, b, [&](size_t i, size_t j) { return stored(i)[j]; });
+  return total_cost(a, b, pacer, [&](size_t i, size_t j) { return stored(i)[j]; });
 }
 
 void DenseSolver::assign(const double* costs, size_t n, int32_t* columns, Pacer& pacer) {
   if (n == 0) return;
   check_costs(costs, n * n);
   for (Side* side : {&rows_, &columns_}) {
-    side->resize(n);
+    side->resize(n, pacer);
     std::fill_n(side->diagonal.begin(), n, kInfinity);
   }
-  reserve(rows_.stride);
+  reserve(rows_.stride, pacer);
   // A row is read in whole vectors, so the last ones are copied rather than read past the end.
   const auto rows = [&](size_t i) {
     if (i * n + round_up(n, kLanes) <= n * n) return costs + i * n;
@@ -158,10 +155,10 @@ void DenseSolver::assign(const double* costs, size_t n, int32_t* columns, Pacer&
 void DenseSolver::assign_some(const double* costs, size_t rows, size_t columns, size_t stride,
                               double unmatched, int32_t* mates, Pacer& pacer) {
   check_costs(costs, rows * stride);
-  rows_.resize(rows), columns_.resize(columns);
+  rows_.resize(rows, pacer), columns_.resize(columns, pacer);
   std::fill_n(rows_.diagonal.begin(), rows, unmatched);
   rows_.unmatch_all(), columns_.unmatch_all();
-  reserve(columns_.stride);
+  reserve(columns_.stride, pacer);
   settle(rows_, columns_, [=](size_t i) { return costs + i * stride; }, pacer);
   std::copy_n(rows_.mate.begin(), rows, mates);
 }

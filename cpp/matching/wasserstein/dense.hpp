@@ -25,7 +25,7 @@ class DenseSolver {
                    double unmatched, int32_t* mates, Pacer& pacer);
 
  private:
-  void reserve(size_t stride);
+  void reserve(size_t stride, Pacer& pacer);
   template <class Rows>
   void start(Side& from, Side& to, Rows rows);
   template <class Rows>

@@ -16,7 +16,7 @@ bool on_one_line(const Side& a, const Side& b) {
 template <class Power>
 void LineSolver::sweep_with(size_t n, size_t m, double* last_row, Power power) {
   const size_t stride = n + 1 + kLanes;
-  waves_.assign(3 * stride, 0);
+  refill(waves_, 3 * stride, *pacer_);
   double *older = waves_.data(), *old = older + stride, *wave = old + stride;
   const double *a_death = a_death_.data(), *a_diagonal = a_diagonal_.data();
   const double *b_death = b_death_.data(), *b_diagonal = b_diagonal_.data();
@@ -33,14 +33,14 @@ void LineSolver::sweep_with(size_t n, size_t m, double* last_row, Power power) {
     if (sum <= n) wave[sum] = old[sum - 1] + a_diagonal[sum - 1];
     if (sum >= n) last_row[sum - n] = wave[n];
     older = std::exchange(old, std::exchange(wave, older));
-    pacer_->spend(4 * (end - first));
+    pacer_->spend(4 * (end - first) + 16);
   }
 }
 
 // last_row[j] is the cost of all the rows, of which there is at least one, against j columns.
 void LineSolver::sweep(Run rows, Run columns, std::vector<double>& last_row) {
-  const auto gather = [](const double* values, Run run, std::vector<double>& out) {
-    out.resize(run.count + kLanes);
+  const auto gather = [&](const double* values, Run run, std::vector<double>& out) {
+    if (out.size() < run.count + kLanes) grow(out, run.count + kLanes, *pacer_);
     for (size_t k = 0; k < run.count; ++k) out[k] = values[run.first + run.step * ptrdiff_t(k)];
   };
   const size_t n = rows.count, m = columns.count;
@@ -66,6 +66,7 @@ void LineSolver::divide(size_t a_first, size_t n, size_t b_first, size_t m) {
     double best = a_->diagonal[a_first] + behind_[0], before = 0;
     for (size_t j = 0; j < m; before += b_->diagonal[b_first + j++]) {
       const double paid = cost_between(*cost_, *a_, a_first, *b_, b_first + j);
+      pacer_->spend(16);
       if (before + paid + behind_[j + 1] >= best) continue;
       best = before + paid + behind_[j + 1];
       a_->mate[a_first] = b_first + j;

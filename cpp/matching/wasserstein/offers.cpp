@@ -30,21 +30,22 @@ void Offers::reset(const Cost& cost, Side& from, Side& to, const Tree& tree, Pac
   cost_ = &cost, from_ = &from, to_ = &to, tree_ = &tree, pacer_ = &pacer, work_ = 0;
   List empty{{}, {}, -kInfinity};
   std::fill_n(empty.cost, kListed, kInfinity);
-  lists_.assign(from.size, empty);
-  seen_.resize(to.size);
-  twin_.resize(from.size);
-  for (size_t i = 0; i < from.size; ++i) {
+  refill(lists_, from.size, pacer, empty);
+  grow(seen_, to.size, pacer);
+  grow(twin_, from.size, pacer);
+  grow(paused_duals_, to.size, pacer);
+  for_each_paced(from.size, pacer, [&](size_t i) {
     twin_[i] = i > 0 && from.point(i) == from.point(i - 1) ? twin_[i - 1] : i;
-  }
+  });
   pause();
 }
 
-void Offers::pause() { paused_duals_.assign(to_->dual.begin(), to_->dual.begin() + to_->size); }
+void Offers::pause() { std::copy_n(to_->dual.begin(), to_->size, paused_duals_.begin()); }
 
 void Offers::resume() {
   double rise = 0;
   for (size_t j = 0; j < to_->size; ++j) rise = simd::max(rise, to_->dual[j] - paused_duals_[j]);
-  for (List& offers : lists_) offers.bound -= rise;
+  if (rise > 0) for_each_paced(lists_.size(), *pacer_, [&](size_t i) { lists_[i].bound -= rise; });
   tree_->weigh(weights_, to_->dual.data());
 }
 

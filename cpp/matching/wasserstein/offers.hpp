@@ -32,10 +32,12 @@ class Offers {
 
   Side& from() const { return *from_; }
   Side& to() const { return *to_; }
+  Pacer& pacer() const { return *pacer_; }
   int twin(int i) const { return twin_[i]; }
   const List& list(int i) const { return lists_[twin_[i]]; }
 
   Choice best(int i) {
+    pacer_->spend(64);
     Choice choice = listed_best(i);
     if (std::min(choice.value, from_->diagonal[i]) > list(i).bound) {
       refresh(i);

@@ -2,9 +2,9 @@
 
 namespace isorips::matching {
 
-void Queue::reset(size_t limit) {
+void Queue::reset(size_t limit, Pacer& pacer) {
   heap_.clear();
-  place_.assign(limit, kNone);
+  refill(place_, limit, pacer, kNone);
 }
 
 void Queue::clear() {
@@ -41,32 +41,61 @@ void Queue::pop() {
   heap_.pop_back();
 }
 
+namespace {
+
+// What a matched point's pair costs beyond its duals.
+double slack(const Cost& cost, const Offers& offers, int i) {
+  const Side &from = offers.from(), &to = offers.to();
+  const int j = from.mate[i];
+  return j == kNone ? 0 : cost_between(cost, from, i, to, j) - to.dual[j] - from.dual[i];
+}
+
+// Gives a point its greatest feasible dual, and frees it if its pair is then not tight.
+void tighten(const Cost& cost, Offers& offers, int i, double tolerance) {
+  Side& from = offers.from();
+  from.dual[i] = std::min(offers.best(i).value, from.diagonal[i]);
+  if (slack(cost, offers, i) > tolerance)
+    offers.to().mate[std::exchange(from.mate[i], kNone)] = kNone;
+}
+
+}  // namespace
+
 bool PathSolver::solve(const Cost& cost, Offers& forward, Offers& backward, uint64_t budget) {
-  tighten(cost, forward);
+  forward.resume();
+  for (size_t i = 0; i < forward.from().size; ++i) tighten(cost, forward, i, 0);
+  forward.pause();
   return settle(forward, budget) && settle(backward, budget);
 }
 
-// Makes the duals feasible, and frees the pairs that are then not tight.
-void PathSolver::tighten(const Cost& cost, Offers& offers) {
-  Side &from = offers.from(), &to = offers.to();
-  offers.resume();
-  for (size_t i = 0; i < from.size; ++i) {
-    from.dual[i] = std::min(offers.best(i).value, from.diagonal[i]);
-    const int j = from.mate[i];
-    if (j != kNone && cost_between(cost, from, i, to, j) - to.dual[j] > from.dual[i]) {
-      from.mate[i] = to.mate[j] = kNone;
-    }
+std::optional<double> PathSolver::repair(const Cost& cost, Offers& forward, Offers& backward,
+                                         double tolerance, uint64_t budget) {
+  Side &from = forward.from(), &to = forward.to();
+  backward.resume();
+  for (size_t j = 0; j < to.size; ++j) {
+    if (to.dual[j] == -kInfinity) to.dual[j] = std::min(backward.best(j).value, 0.0);
   }
-  offers.pause();
+  backward.pause();
+  forward.resume();
+  double passed = 0;
+  for_each_paced(from.size, forward.pacer(), [&](size_t i) {
+    if (from.dual[i] == -kInfinity || slack(cost, forward, i) > tolerance) {
+      tighten(cost, forward, i, tolerance);
+    }
+    passed += std::abs(slack(cost, forward, i));
+  });
+  forward.pause();
+  if (settle(forward, budget) && settle(backward, budget)) return passed;
+  return std::nullopt;
 }
 
 bool PathSolver::settle(Offers& offers, uint64_t budget) {
   offers_ = &offers;
   const Side &from = offers.from(), &to = offers.to();
-  queue_.reset(to.size + from.size);
-  scans_.assign(from.size, {});
-  distance_.assign(to.stride, kInfinity);
-  predecessor_.resize(to.size);
+  Pacer& pacer = offers.pacer();
+  queue_.reset(to.size + from.size, pacer);
+  refill(scans_, from.size, pacer);
+  refill(distance_, to.stride, pacer, kInfinity);
+  grow(predecessor_, to.size, pacer);
   offers.resume();
   // Neighbours are taken far apart in time, so that free points stay evenly spread.
   const size_t span = std::bit_ceil(from.size), step = static_cast<size_t>(0.618 * span) | 1;
@@ -74,6 +103,7 @@ bool PathSolver::settle(Offers& offers, uint64_t budget) {
   for (const uint64_t before = offers.work(); k < span && offers.work() - before <= budget; ++k) {
     const size_t root = k * step & (span - 1);
     if (root < from.size && from.unsettled(root)) augment(root);
+    pacer.spend(16);
   }
   offers.pause();
   return k == span;

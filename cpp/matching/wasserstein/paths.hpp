@@ -5,6 +5,8 @@
 // list's bound, and are fetched from the tree only if the search gets that far.
 #pragma once
 
+#include <optional>
+
 #include "matching/wasserstein/offers.hpp"
 
 namespace isorips::matching {
@@ -17,7 +19,7 @@ class Queue {
     int id;
   };
 
-  void reset(size_t limit);
+  void reset(size_t limit, Pacer& pacer);
   void clear();
   bool empty() const { return heap_.empty(); }
   const Entry& top() const { return heap_.front(); }
@@ -36,6 +38,11 @@ class PathSolver {
   // Returns false, with the matching unfinished, if a side takes more work than the budget.
   bool solve(const Cost& cost, Offers& forward, Offers& backward, uint64_t budget);
 
+  // The same from duals that are feasible, or minus infinity where unknown. A pair counts as tight
+  // within `tolerance`. Returns the slack that was so let pass, which bounds the error.
+  std::optional<double> repair(const Cost& cost, Offers& forward, Offers& backward,
+                               double tolerance, uint64_t budget);
+
  private:
   // How much of a list's offers this search has followed, and from what distance.
   struct Scan {
@@ -45,7 +52,6 @@ class PathSolver {
     double base;
   };
 
-  void tighten(const Cost& cost, Offers& offers);
   bool settle(Offers& offers, uint64_t budget);
   void augment(int root);
   void reach(int i, double distance);
