@@ -3,6 +3,7 @@
 #include "rips/edges/list_space.hpp"
 #include "rips/edges/matrix_space.hpp"
 #include "rips/edges/tree_space.hpp"
+#include "rips/h0/spanning_forest.hpp"
 #include "rips/h1/loop_sweep.hpp"
 
 namespace isorips {
@@ -38,26 +39,39 @@ void Engine<T>::start(size_t n, std::span<const double> births) {
   work_.barcode.bars.clear();
   work_.barcode.histories.clear();
   work_.components.reset(n, births, work_.barcode);
+  work_.components.weigh(copies_.counts());
 }
 
 template <class T>
 void Engine<T>::finish() {
   work_.components.finish(options_.threshold);
   work_.barcode.order_ties();
+  if (!work_.barcode.keeps_history) copies_.restore(work_.barcode.bars);
+}
+
+template <class T>
+void Engine<T>::restore_copies(std::span<Representatives> by_dimension) {
+  copies_.restore(work_.barcode.bars);
+  copies_.restore(by_dimension, Prime(work_.prime), team_.monitor());
 }
 
 template <class T>
 void Engine<T>::run(const Cloud<T>& cloud) {
-  // A repeated point changes no bar, and its edges come after its first copy's.
-  const bool distinct = !options_.sequence_edges && !work_.barcode.keeps_history;
-  points_.reset(cloud, options_.metric, team_.monitor(), distinct);
+  points_.reset(cloud, options_.metric, team_.monitor(), /*distinct=*/!options_.sequence_edges);
+  copies_.clear();
+  if (points_.size() < cloud.size) {
+    for (size_t i = 0; i < points_.size(); ++i)
+      copies_.keep(points_.source(i), points_.copies()[i]);
+    if (work_.barcode.keeps_history) copies_.match(cloud, team_);
+  }
   start(points_.size(), {});
-  if (n_ < cloud.size) work_.components.weigh(points_.copies());
   edges_.clear();
   const bool thresholded = options_.threshold < kInf<double>;
   const bool as_space = loops_ && !options_.sequence_edges;
-  if (n_ > 0 && cloud.dimension <= kNarrow && (as_space || thresholded) &&
-      routes_.tree(n_, cloud.dimension, thresholded)) {
+  if (loops_ && options_.maxdim == 0) {
+    components_of_points();
+  } else if (n_ > 0 && cloud.dimension <= kNarrow && (as_space || thresholded) &&
+             routes_.tree(n_, cloud.dimension, thresholded)) {
     space_ = make_tree_space(points_, options_.threshold, budget_, team_);
     const auto exceeds = [&](size_t degree) {
       return mean_degree_exceeds(*space_, degree, budget_);
@@ -72,25 +86,28 @@ void Engine<T>::run(const Cloud<T>& cloud) {
     from_lengths(points_, nullptr);
   }
   finish();
-  if (n_ == cloud.size) return;
-  for (Bar& bar : work_.barcode.bars) {
-    for (Vertex* end : {&bar.birth.u, &bar.birth.v, &bar.death.u, &bar.death.v}) {
-      if (*end != kNone) *end = points_.source(*end);
-    }
-  }
 }
 
 template <class T>
 void Engine<T>::run(const Matrix<T>& matrix) {
   matrix_.reset(matrix, team_);
-  start(matrix.size, matrix_.births());
+  copies_.clear();
+  if (options_.maxdim > 0 && !options_.sequence_edges) copies_.find(matrix_, team_);
+  if (const size_t kept = copies_.sources().size()) {
+    distinct_rows_.make_room(kept * kept, team_);
+    copies_.write_square(matrix_, distinct_rows_.data(), team_);
+    distinct_.reset({distinct_rows_.data(), kept, false}, team_);
+  }
+  const CheckedMatrix<T>& lengths = copies_.empty() ? matrix_ : distinct_;
+  start(lengths.size(), lengths.births());
   edges_.clear();
-  from_lengths(matrix_, matrix_.rows());
+  from_lengths(lengths, lengths.rows());
   finish();
 }
 
 template <class T>
 void Engine<T>::run(const Entries<T>& entries) {
+  copies_.clear();
   edges_.clear();
   list_edges(entries, options_.threshold, team_, sparse_births_, edges_);
   start(entries.size, sparse_births_);
@@ -98,9 +115,24 @@ void Engine<T>::run(const Entries<T>& entries) {
   finish();
 }
 
+template <class T>
+void Engine<T>::components_of_points() {
+  if (options_.sequence_edges) return from_edges();  // they join all the points at 0
+  const size_t dimension = points_.dimension();
+  if (dimension > kNarrow || !routes_.forest_by_tree(n_, dimension)) {
+    return from_lengths(points_, nullptr);
+  }
+  forest_from_tree(points_, options_.threshold, team_, edges_);
+  merge_edges();
+}
+
 // `rows` is the same lengths as a square matrix, or null.
 template <class T>
 void Engine<T>::from_lengths(const Lengths<T>& lengths, const T* rows) {
+  if (loops_ && options_.maxdim == 0) {
+    forest_from_tiles(lengths, options_.threshold, team_, edges_);
+    return from_edges();
+  }
   if (options_.sequence_edges) rows = nullptr;
   const auto share_of_edges = [&]() -> double {
     if (!rows) return options_.threshold == kInf<double>;
@@ -121,10 +153,6 @@ void Engine<T>::from_lengths(const Lengths<T>& lengths, const T* rows) {
       length = square_[(u + 1) * n_ + u] = static_cast<T>(sequence_length(length, births_, u));
     }
     rows = square_.data();
-  }
-  if (options_.maxdim == 0) {
-    spanning_forest(rows, n_, options_.threshold, team_.monitor(), edges_);
-    return merge_edges();
   }
   space_ = std::make_unique<MatrixSpace<T>>(rows, n_, options_.threshold, budget_, team_);
   from_space();
@@ -149,10 +177,6 @@ void Engine<T>::from_edges() {
 
 template <class T>
 void Engine<T>::from_space() {
-  if (options_.maxdim == 0) {
-    space_->bare_edges(team_, edges_);
-    return merge_edges();
-  }
   loop_gradient_ = sweep_loops(*space_, work_);
   gradient_ = loop_gradient_.get();
 }

@@ -3,6 +3,7 @@
 
 #include "geometry/matrix.hpp"
 #include "geometry/points.hpp"
+#include "rips/copies.hpp"
 #include "rips/edges/edge_list.hpp"
 #include "rips/links/link_sweep.hpp"
 #include "rips/options.hpp"
@@ -28,9 +29,13 @@ class Engine {
   const CheckedMatrix<T>& matrix() const { return matrix_; }
   // Of the last run, while its input lives; null if that had no need to look beyond H0.
   Gradient* gradient() const { return gradient_; }
+  // Repeated vertices are left out of a run. One that keeps its history goes on numbering just the
+  // others, until this turns its bars and representatives into those of the whole input.
+  void restore_copies(std::span<Representatives> by_dimension);
 
  private:
   void start(size_t n, std::span<const double> births);
+  void components_of_points();
   void from_lengths(const Lengths<T>& lengths, const T* rows);
   void from_edges();
   void from_space();
@@ -50,6 +55,9 @@ class Engine {
 
   Points<T> points_{budget_};
   CheckedMatrix<T> matrix_{budget_};
+  Copies copies_{budget_};
+  Buffer<T> distinct_rows_{budget_};
+  CheckedMatrix<T> distinct_{budget_};
   Buffer<T> square_{budget_};
   Buffer<Edge> edges_{budget_};
   Buffer<double> sparse_births_{budget_};

@@ -25,8 +25,10 @@ Persistence<T> persistence(const AnyInput<T>& input, const Options& options,
     work.barcode.keeps_history = wanted.has_value();
     std::visit([&](const auto& own) { engine.run(own); }, input);
     if (wanted) {
-      for (Representatives& own : find_representatives(work, engine.gradient(), options.maxdim,
-                                                       wanted->cocycles, wanted->cycles)) {
+      auto found = find_representatives(work, engine.gradient(), options.maxdim, wanted->cocycles,
+                                        wanted->cycles);
+      engine.restore_copies(found);
+      for (Representatives& own : found) {
         result.representatives.push_back({std::move(own.birth_simplices),
                                           std::move(own.death_simplices), to_columns(own.cocycles),
                                           to_columns(own.cycles)});

@@ -94,6 +94,7 @@ Result run(const AnyInput<T>& input, Options options, bool with_cocycles, Team& 
     if (with_cocycles) {
       found = find_representatives(work, engine.gradient(), options.maxdim, SIZE_MAX, 0);
       if (options.maxdim > 0) add_death_edges(work, engine.gradient(), found[1].cocycles);
+      engine.restore_copies(found);
     }
     bars = std::move(work.barcode.bars);
     if (std::holds_alternative<Matrix<T>>(input)) {

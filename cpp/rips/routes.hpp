@@ -45,6 +45,12 @@ class Routes {
     return choose(kTree, kTiles, n >= least);
   }
 
+  // The same for H0 alone, which asks less of the tree. On normal points, its worst case, the tree
+  // draws level in 10 dimensions and takes twice as long in 16.
+  bool forest_by_tree(size_t n, size_t dimension) const {
+    return choose(kTree, kTiles, dimension <= 10 || n >= 32768);
+  }
+
   // A list of edges rather than a matrix, for the H1 sweep. `share` of the pairs are edges.
   bool edge_list(double share) const { return choose(kSparse, kDense, share < 1.0 / 32); }
 
@@ -59,6 +65,10 @@ class Routes {
   bool bit_matrices(uint64_t n, uint64_t links, uint64_t entries) const {
     return choose(kDense, kSparse, n <= 4096 || entries > std::max(n * n / 128, links * n / 64));
   }
+
+  // A second matrix, without the repeated rows, when `copies` of `rows` are repeats. Fewer slow the
+  // sweep by less than half, which would not repay the memory.
+  static bool drops_copies(size_t copies, size_t rows) { return 4 * copies > rows; }
 
   // Beyond this ratio of degrees, looking up each pair is cheaper than reading a hub's list.
   static constexpr size_t kHubRatio = 64;

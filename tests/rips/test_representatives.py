@@ -5,8 +5,11 @@ from math import inf
 
 import numpy as np
 import pytest
+from scipy import sparse
+from scipy.spatial.distance import squareform
 
-from isorips import persistence
+from isorips import distance_matrices, persistence
+from isorips.compat import ripser
 from rips_oracles import KINDS, Reduced, add_multiple, boundary, filtration, random_matrix
 
 pytestmark = pytest.mark.usefixtures("instruction_set")
@@ -85,6 +88,72 @@ def test_representatives_of_a_larger_cloud(every_route):
                 tuple(sorted(e)) for loop in loops for e in zip(loop, np.roll(loop, 1), strict=True)
             }
             assert walked >= set(cycle)
+
+
+def repeated_points(rng, maxdim):
+    """Rows that repeat the corners of a skewed cross-polytope, with a hole in that dimension."""
+    axes = np.eye(maxdim + 1)
+    corners = np.r_[axes, -axes] + rng.normal(0, 0.05, (2 * maxdim + 2, maxdim + 1))
+    return rng.permutation(
+        np.r_[corners, corners[rng.integers(0, len(corners), 16 - len(corners))]]
+    )
+
+
+@pytest.mark.parametrize("maxdim", [1, 2, 3])
+@pytest.mark.parametrize("p", [2, 5])
+def test_representatives_cover_repeated_points(maxdim, p, every_route):
+    rng = np.random.default_rng(maxdim)
+    for threshold in (inf, 1.7):
+        points = repeated_points(rng, maxdim)
+        matrix = distance_matrices([points])[0]
+        reduced = Reduced(filtration(matrix, maxdim + 1, threshold), p)
+        options = {"threshold": threshold, "coeff": p, "cocycles": True, "cycles": True}
+        for _ in every_route():
+            for data, metric in [(points, "euclidean"), (matrix, "precomputed")]:
+                result = persistence(data, maxdim, metric=metric, **options)
+                assert len(result.diagrams[maxdim]) == 1
+                for d, bars in enumerate(result.diagrams):
+                    for row, bar in enumerate(bars.tolist()):
+                        cocycle, cycle = result.cocycles[d][row], result.cycles[d][row]
+                        assert (np.diff(cocycle[:, :-1]) > 0).all()
+                        check_bar(reduced, d, bar, as_chain(cocycle, p), as_chain(cycle, p))
+                        assert reduced.values[tuple(result.birth_simplices[d][row])] == bar[0]
+                        assert (
+                            reduced.values.get(tuple(result.death_simplices[d][row]), inf) == bar[1]
+                        )
+
+
+@pytest.mark.parametrize("maxdim", [1, 2])
+def test_the_drop_ins_cocycles_cover_repeated_points(maxdim):
+    points = repeated_points(np.random.default_rng(0), maxdim)
+    values = filtration(distance_matrices([points])[0], maxdim + 1, 1.7)
+    (rows,) = ripser(points, maxdim, coeff=5, do_cocycles=True)["cocycles"][maxdim]
+    cocycle = as_chain(rows, 5)
+    assert not any(pair(cocycle, boundary(s, 5), 5) for s in values if len(s) == maxdim + 2)
+    cycle = persistence(points, maxdim, coeff=5, cycles=True).cycles[maxdim][0]
+    assert pair(cocycle, as_chain(cycle, 5), 5)
+
+
+@pytest.mark.parametrize("kind", ["points", "ties", "holes"])
+def test_repeated_rows_of_a_matrix_change_no_bar_or_edge(kind):
+    rng = np.random.default_rng(5)
+    rows = rng.integers(0, 30, 100)
+    matrix = random_matrix(rng, 30, kind)[np.ix_(rows, rows)]
+    u, v = np.nonzero(np.triu(matrix < inf, 1))
+    listed = sparse.coo_array((matrix[u, v], (u, v)), shape=matrix.shape)  # which is taken whole
+    expected = persistence(listed, 2, metric="precomputed")
+    for data in (matrix, np.tril(matrix), squareform(matrix)):
+        result = persistence(data, 2, metric="precomputed")
+        for name in ("diagrams", "birth_edges", "death_edges"):
+            assert all(map(np.array_equal, getattr(result, name), getattr(expected, name)))
+
+
+def test_repeats_cost_no_more_than_their_rows():
+    points = np.random.default_rng(6).integers(0, 6, (3000, 2)).astype(float)
+    matrix = distance_matrices([points])[0]
+    for data, metric in [(points, "euclidean"), (matrix, "precomputed")]:
+        result = persistence(data, 2, metric=metric, cycles=1, memory_limit=2e6, n_jobs=1)
+        assert result.diagrams[1].tolist() == [[1, 2**0.5]] * 25
 
 
 def test_a_loop_is_in_walking_order_and_as_short_as_can_be(route):

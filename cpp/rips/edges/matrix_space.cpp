@@ -223,38 +223,7 @@ void MatrixSpace<T>::bare_edges(Team& team, Buffer<Edge>& out) const {
 }
 
 // Prim's algorithm.
-template <class T>
-void spanning_forest(const T* values, size_t n, double threshold, Monitor& monitor,
-                     Buffer<Edge>& out) {
-  const Edge nothing = Edge::after(finite_at_most<T>(threshold));
-  Buffer<Edge> frontier(out.budget());  // for each vertex outside, its first edge to the inside
-  Buffer<Vertex> outside(out.budget());
-  for (Vertex v = 0; v < n; ++v) outside.push_back(v), frontier.push_back(nothing);
-  Pacer pacer(monitor);
-  for (Vertex joined = kNone; !outside.empty();) {
-    size_t kept = 0, best = 0;
-    Edge shortest = Edge::after(kInf<double>);
-    for (size_t i = 0; i < outside.size(); ++i) {
-      const Vertex v = outside[i];
-      if (v == joined) continue;
-      Edge first = frontier[i];
-      if (joined != kNone && values[joined * n + v] <= first.length) {
-        first = std::min(first, Edge::between(joined, v, values[joined * n + v]));
-      }
-      if (first.length <= shortest.length && first < shortest) shortest = first, best = kept;
-      outside[kept] = v;
-      frontier[kept++] = first;
-    }
-    outside.resize(kept);
-    if (shortest.u != kNone) out.push_back(shortest);
-    joined = outside[best];
-    pacer.spend(4 * kept);
-  }
-}
-
 template class MatrixSpace<float>;
 template class MatrixSpace<double>;
-template void spanning_forest(const float*, size_t, double, Monitor&, Buffer<Edge>&);
-template void spanning_forest(const double*, size_t, double, Monitor&, Buffer<Edge>&);
 
 }  // namespace isorips

@@ -38,9 +38,4 @@ class MatrixSpace final : public Space {
   Buffer<Grade> grades_;
 };
 
-// Appends a minimum spanning forest: one pass over the matrix, however many edges are bare.
-template <class T>
-void spanning_forest(const T* values, size_t n, double threshold, Monitor& monitor,
-                     Buffer<Edge>& out);
-
 }  // namespace isorips

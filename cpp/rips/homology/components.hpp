@@ -14,6 +14,7 @@ class Components {
   // With no `births`, every vertex is born at 0.
   void reset(size_t n, std::span<const double> births, Barcode& barcode) {
     births_ = births;
+    weights_ = {};
     barcode_ = &barcode;
     parents_.resize(n);
     std::iota(parents_.begin(), parents_.end(), 0);
@@ -24,6 +25,7 @@ class Components {
 
   // Lets each vertex stand for that many, in the choice between equals.
   void weigh(std::span<const uint32_t> sizes) {
+    weights_ = sizes;
     for (Vertex v = 0; v < sizes.size(); ++v) roots_[v].size = sizes[v];
   }
 
@@ -60,8 +62,9 @@ class Components {
   // eldest vertex of the component that it joined.
   template <class Visit>
   void for_each_member(const Bar& bar, Visit&& visit) const {
-    for (uint32_t left = roots_[bar.name].size, v = bar.name; left > 0; --left, v = next_[v]) {
+    for (uint32_t left = roots_[bar.name].size, v = bar.name; left > 0; v = next_[v]) {
       if (birth(v) < bar.death.length) visit(v);
+      left -= weights_.empty() ? 1 : weights_[v];
     }
   }
   Vertex heir(Vertex name) const { return roots_[name].last; }
@@ -82,6 +85,7 @@ class Components {
   }
 
   std::span<const double> births_;
+  std::span<const uint32_t> weights_;
   Barcode* barcode_ = nullptr;
   Buffer<Vertex> parents_;
   Buffer<Root> roots_;
