@@ -160,7 +160,8 @@ def public_modules(package):
 
 
 def commands(group, name):
-    for child, command in group.commands.items():
+    for child in group.commands:
+        _, command, _ = group.resolve_command(click.Context(group), [child])
         if isinstance(command, click.Group):
             yield from commands(command, f"{name} {child}")
         else:

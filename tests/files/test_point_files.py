@@ -145,7 +145,15 @@ WHOLE = RNG.integers(-50, 50, size=(8, 3))
 DOUBTFUL = [  # with the options that settle it, and what is then read
     *(
         (column(form), "'share'", {"columns": ["x", "y"]}, X[:, :2])
-        for form in ["{:.1%}", "${:.2f}", "{:.2f} kg", "{:.2f}mm", "EUR {:.2f}", "<{:.2f}"]
+        for form in [
+            "{:.1%}",
+            "${:.2f}",
+            "{:.2f} kg",
+            "{:.2f}mm",
+            "{:.2f}°C",
+            "EUR {:.2f}",
+            "<{:.2f}",
+        ]
     ),
     *(
         (text(rows, ",", ["country", *top], NAMES), "line 1 may be", {"header": True}, rows)
@@ -192,21 +200,25 @@ def test_a_doubt_is_refused_until_an_option_settles_it(read, case):
         (text([("Chad", "Cuba", ""), *PAIRS], ",", "abc"), "line 2"),
         (text([("Chad", "Cuba", "about 1.5"), *PAIRS], ",", "abc"), "line 2"),
         (text([*PAIRS, ("Chad", "Cuba", "")]), "line 65"),
+        (text([*PAIRS, ("Chad", "Cuba", "unknown")]), "line 65"),
         ("NA" + text(D)[3:], "line 1"),
         (text(D)[3:], "line 1 may be data or a header"),
         (matlab(X=X)[:-9], "not a .mat file"),
         ("# .PCD v0.7\n" + text(X, " "), "not read"),
     ],
-    ids=range(15),
+    ids=range(16),
 )
 def test_refusals(read, contents, message):
     with pytest.raises(ValueError, match=message):
         read(contents)
 
 
-def test_full_width_digits_do_not_make_a_header(read):
-    with pytest.raises(ValueError, match="line 1: '３' is not a number"):
-        read("A,B,３\nB,C,4\nA,C,5\n")
+@pytest.mark.parametrize("separator", ", ")
+@pytest.mark.parametrize("line", [1, 2, 4])
+def test_full_width_digits_make_no_header_and_no_closing_note(read, line, separator):
+    rows = [[*pair[:2], "３" if i == line else 4] for i, pair in enumerate(PAIRS[1:5], 1)]
+    with pytest.raises(ValueError, match=f"line {line}: '３' is not a number"):
+        read(text(rows, separator))
 
 
 def test_long_rows_with_every_cell_quoted(read):

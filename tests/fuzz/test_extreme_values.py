@@ -5,6 +5,7 @@ import pytest
 
 import isorips
 from fuzz.fuzzing import fuzz, mutated_values
+from isorips._inputs import ItemError
 from isorips.text import Embeddings, retrieve, score_pairs, translate
 from matching_oracles import exhaustive
 from rips_oracles import sorted_diagrams, textbook_diagrams
@@ -13,7 +14,7 @@ METHODS = ["isdm", "osdm", "gsdm", "pd0", "pd1", "opd0", "opd1", "clm"]
 
 
 def is_refusal(error):
-    return type(error) is ValueError
+    return type(error) in (ValueError, ItemError)
 
 
 def sample(rng, *shape):

@@ -7,6 +7,7 @@ from itertools import chain
 from isorips._io._streams import BLOCK, ByteSource, FilePath, open_bytes
 
 MAX_LINE = 1 << 20  # characters
+_LIMIT = f"{MAX_LINE:,} characters"
 _NAME_IT = "or name its encoding (as with --encoding; in Python, encoding=)"
 _FIRST_BLOCK = 1 << 16  # bytes; blocks double from here, so that a look at the top is cheap
 
@@ -40,16 +41,16 @@ def utf8_blocks(
     encoding: str = "utf-8",
     errors: str | None = None,
     *,
-    limit: int = 4 * MAX_LINE,
+    limit: tuple[int, str] = (4 * MAX_LINE + 1, _LIMIT),
     padding: bytes = b"",
     from_top: bool = True,
 ) -> Iterator[bytes]:
-    """Whole lines of under `limit` bytes, each ended by a line feed, and then `padding`.
+    """Whole lines, each ended by a line feed, and then `padding`.
 
-    Other encodings are turned into UTF-8, and UTF-8 itself is not checked. `where` counts from
-    the end of the last block. A carriage return ends a line only in a file without line feeds,
-    and U+2028 and its kind never do: each occurs inside real sentences, where a split would shift
-    every later row.
+    `limit` is a line's most bytes, and that bound as users know it. Other encodings are turned
+    into UTF-8, and UTF-8 itself is not checked. `where` counts from the end of the last block.
+    A carriage return ends a line only in a file without line feeds, and U+2028 and its kind never
+    do: each occurs inside real sentences, where a split would shift every later row.
     """
     decoder = None
     if codecs.lookup(encoding).name != "utf-8":
@@ -71,8 +72,8 @@ def utf8_blocks(
         if not more and (data or rest) and not data.endswith(b"\n"):
             data += b"\n"
         cut = data.rfind(b"\n") + 1
-        if len(rest) + (data.find(b"\n") if cut else len(data)) >= limit:
-            raise ValueError(f"{where(1)}: longer than {limit - 1:,} bytes")
+        if len(rest) + (data.find(b"\n") if cut else len(data)) > limit[0]:
+            raise ValueError(f"{where(1)}: longer than {limit[1]}")
         if cut:
             yield b"".join([rest, memoryview(data)[:cut], padding])
             rest = b""
@@ -97,7 +98,7 @@ def line_blocks(
         for block in utf8_blocks(source, where, encoding, from_top=not offset):
             lines = decode(block, where).split("\n")[:-1]
             if len(lines[0]) > MAX_LINE:  # any later line lies within one block
-                raise ValueError(f"{where(1)}: longer than {MAX_LINE:,} characters")
+                raise ValueError(f"{where(1)}: longer than {_LIMIT}")
             done += len(lines)
             yield [line.rstrip("\r") for line in lines] if not keep_cr and b"\r" in block else lines
 

@@ -29,7 +29,7 @@ _TOTAL = re.compile(r"(grand |sub)?(totals?|sum|mean|average)\W*", re.IGNORECASE
 _ROW_NAME = re.compile(r'"[^",]*"[ \t,;]+[-\d]')  # R quotes these, and no number
 _QUANTITY = re.compile(  # such as 12%, $5, [0.5, 3; or 1.5 kg
     r"([^\w#]*|[A-Z]{3} )((\d{1,3}([.,]\d{3})+|\d+)([.,]\d*)?|[.,]\d+)([eEdD][-+]\d+)?\W*"
-    r"|[-+]?\d+([.,]\d+ ?| )[^\W\d]{1,3}"
+    r"|[-+]?\d+([.,]\d+ ?| )°?[^\W\d]{1,3}"
 )
 HEADER_ADVICE = "give --header or --no-header"
 
@@ -239,8 +239,7 @@ class NumberTable:
                 raise ValueError("found no numbers")
         above, width = self._own(start - 1) if start else [], len(self._own(start))
         headed = start > 1 and len(self._own(start - 2)) == width
-        plain = (normalize("NFKC", cell[:100]) for cell in above)  # full-width digits are no name
-        numeric = any(is_number(c) or (headed and _FRACTION.search(c)) for c in plain)
+        numeric = any(_spells_number(c) or (headed and _FRACTION.search(c[:100])) for c in above)
         if len(above) == width and numeric and not header:
             raise LineError(
                 f"line {self.lines[start - 1]}: {next(filter(is_text, above))[:40]!r} is not a "
@@ -308,11 +307,12 @@ class NumberTable:
         only_labels = rest and not self._own(row)
         if self.labels and (first in self.names[1:] or ends_diagonal or only_labels):
             return False  # a row of a matrix, or of pairs
-        if any(map(is_number, [first, *rest])):
+        if any(map(_spells_number, [first, *rest])):
             return bool(_TOTAL.fullmatch(first))
         words = all(is_text(cell) or cell in BLANKS for cell in [first, *rest])
         last_label = not rest and len(self._own(row - 1)) == 1 < len(self._own(row - 2))
-        return words and not last_label and not re.match(r"[-+.]?\d", first)
+        pair = len(self.labels) == len(rest) > 1 and self.separator != SPACES
+        return words and not (last_label or pair) and not re.match(r"[-+.]?\d", first)
 
     def _check_labels(self) -> None:
         """Refuses a column of text that may be numbers, or that may open a comment."""
@@ -375,6 +375,11 @@ class NumberTable:
             block = values[top : top + step]
             block[:, wanted] = rule.read(cells, where).reshape(len(block), count)
         return values
+
+
+def _spells_number(cell: str) -> bool:
+    """Also in full-width digits, which are not read, but make no name or note either."""
+    return is_number(normalize("NFKC", cell[:100]))
 
 
 def _ascending(cells: list[str]) -> bool:

@@ -1,20 +1,34 @@
-"""The `isorips` command. Subcommands import what is heavy when they run, not here."""
+"""The `isorips` command. A subcommand's module is imported only when it is called."""
+
+from importlib import import_module
+from typing import Any
 
 import click
 
 from isorips.cli._common import ReportingGroup
-from isorips.cli.align import align, translate
-from isorips.cli.barcode import barcode
-from isorips.cli.concepts import concepts
-from isorips.cli.convert import convert
-from isorips.cli.evaluate import evaluate
-from isorips.cli.retrieve import retrieve
-from isorips.cli.score import score
+
+_SUMMARIES = {
+    "align": "Map two languages' word vectors into one space.",
+    "barcode": "Compute the barcode of points or of a distance matrix.",
+    "concepts": "Build one space of word vectors for many languages.",
+    "convert": "Convert word vectors to another format.",
+    "evaluate": "Run the paper's experiments on your own files.",
+    "retrieve": "Find each query's translation among the candidates.",
+    "score": "Score sentence pairs by the shape of their word vectors.",
+    "translate": "List the nearest target words of each source word.",
+}
+
+
+class _LazyGroup(ReportingGroup):
+    def resolve_command(self, ctx: click.Context, args: list[str]) -> Any:
+        name, _, rest = super().resolve_command(ctx, args)
+        module = f"{__name__}.{'align' if name == 'translate' else name}"
+        return name, name and getattr(import_module(module), name), rest
 
 
 @click.group(
-    cls=ReportingGroup,
-    commands=[align, barcode, concepts, convert, evaluate, retrieve, score, translate],
+    cls=_LazyGroup,
+    commands=[click.Command(name, short_help=text) for name, text in _SUMMARIES.items()],
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 @click.version_option(package_name="isorips")

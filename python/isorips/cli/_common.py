@@ -102,6 +102,16 @@ def encoding_option(of: str, name: str = "--encoding") -> Callable[[Command], Co
     return click.option(name, default="utf-8", metavar="NAME", callback=_check_encoding, help=text)
 
 
+def list_option(*names: str, help: str) -> Callable[[Command], Command]:
+    """An option that takes names, separated by commas or given one by one."""
+
+    def split(_: object, __: object, lists: Iterable[str]) -> list[str] | None:
+        found = [name.strip() for text in lists for name in text.split(",")]
+        return list(filter(None, found)) if lists else None
+
+    return click.option(*names, multiple=True, metavar="LIST", callback=split, help=help)
+
+
 def protect_inputs(output: str | None, inputs: Iterable[str | None]) -> None:
     """Refuses an output that would replace one of the command's own inputs."""
     if output and os.path.isfile(output):

@@ -1,17 +1,15 @@
 """The options that say how pairs are read and scored."""
 
-from __future__ import annotations
-
 import math
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from itertools import islice
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 
 from isorips._extras import require
 from isorips._running import thread_count
-from isorips.cli._common import INPUT, Command, encoding_option, jobs_option
+from isorips.cli._common import INPUT, encoding_option, jobs_option, list_option
 from isorips.cli._vectors import (
     all_inputs,
     chosen,
@@ -22,15 +20,10 @@ from isorips.cli._vectors import (
     stopword_options,
     vector_options,
 )
-
-if TYPE_CHECKING:
-    from isorips.text._vocabulary import WordVectors
-
-
-def name_list(_: click.Context, __: click.Parameter, lists: Sequence[str]) -> list[str] | None:
-    """The callback of an option that takes names, separated by commas or given one by one."""
-    names = [name.strip() for text in lists for name in text.split(",")]
-    return list(filter(None, names)) if lists else None
+from isorips.text._embeddings import SAMPLE, Encoder
+from isorips.text._jobs import PairFile
+from isorips.text._scoring import DEFAULT_METHODS, ENCODER_METHODS, is_method
+from isorips.text._vocabulary import WordVectors
 
 
 def weight_list(_: click.Context, __: click.Parameter, text: str | None) -> dict[str, float]:
@@ -42,10 +35,6 @@ def weight_list(_: click.Context, __: click.Parameter, text: str | None) -> dict
     except ValueError:
         pass
     raise click.BadParameter("write them as in opd0=1,opd1=0.5")
-
-
-def list_option(*names: str, help: str) -> Callable[[Command], Command]:
-    return click.option(*names, multiple=True, metavar="LIST", callback=name_list, help=help)
 
 
 encoder_options = stacked(
@@ -90,66 +79,57 @@ scoring_options = stacked(
 )
 
 
-def checked_inputs(options: dict[str, Any], files: Sequence[str | None]) -> list[str | None]:
-    """Every file that the command reads, once the options are known to agree."""
-    vectors = sides(options, "vectors")
-    if options["encoder"]:
-        if any(vectors) or options["vector_limit"]:
-            raise click.UsageError("give --encoder or files of vectors, not both")
-        if options["center_on"] and not options["normalize"]:
-            raise click.UsageError("--center-on and --no-normalize contradict each other")
-        if len(options["center_on"]) > 2:
-            raise click.UsageError("--center-on takes one table, or two line-aligned files")
-    elif not all(vectors):
-        raise click.UsageError("give --source-vectors and --target-vectors, or --encoder")
-    elif options["layer"] or options["device"] or options["center_on"]:
-        raise click.UsageError("--layer, --device and --center-on go with --encoder")
-    return all_inputs(options, [*files, *options["center_on"]])
-
-
-def asked_methods(options: dict[str, Any]) -> list[str]:
-    from isorips.text._scoring import DEFAULT_METHODS, ENCODER_METHODS
-
-    usual = ENCODER_METHODS if options["encoder"] else DEFAULT_METHODS
-    return [name.lower() for name in options["methods"] or usual]
-
-
 def term(name: str) -> str:
     """A method's name in lower case, or a column's as it was typed."""
-    from isorips.text._scoring import is_method
-
     return name.strip().lower() if is_method(name.strip().lower()) else name.strip()
 
 
-def table_arguments(options: dict[str, Any]) -> dict[str, Any]:
+def _reading(options: dict[str, Any]) -> dict[str, Any]:
     """Keyword arguments for `PairFile`."""
     named = {name: options[name] for name in ("source", "target", "encoding")}
     return named | {"header": not options["no_header"]}
 
 
 def read_pairs(files: Sequence[str], options: dict[str, Any]) -> Iterator[tuple[str, str]]:
-    from isorips.text._jobs import PairFile
-
-    for batch in PairFile(files, **table_arguments(options)):
+    for batch in PairFile(files, **_reading(options)):
         yield from zip(batch.sources, batch.targets, strict=True)
 
 
-def scoring_arguments(options: dict[str, Any]) -> dict[str, Any]:
-    """Keyword arguments for `score_pairs`."""
-    named = chosen(options, "metric", "sequence_edges", "raw_positions", "skip_long")
-    return named | {"stopwords": load_stopwords(options), "n_jobs": options["jobs"]}
+class Scoring:
+    """What the `scoring_options` ask for, of a command that also reads `files`."""
 
+    def __init__(self, options: dict[str, Any], files: Sequence[str | None]) -> None:
+        vectors = sides(options, "vectors")
+        if options["encoder"]:
+            if any(vectors) or options["vector_limit"]:
+                raise click.UsageError("give --encoder or files of vectors, not both")
+            if options["center_on"] and not options["normalize"]:
+                raise click.UsageError("--center-on and --no-normalize contradict each other")
+            if len(options["center_on"]) > 2:
+                raise click.UsageError("--center-on takes one table, or two line-aligned files")
+        elif not all(vectors):
+            raise click.UsageError("give --source-vectors and --target-vectors, or --encoder")
+        elif options["layer"] or options["device"] or options["center_on"]:
+            raise click.UsageError("--layer, --device and --center-on go with --encoder")
+        self._options, self.inputs = options, all_inputs(options, [*files, *options["center_on"]])
+        usual = ENCODER_METHODS if options["encoder"] else DEFAULT_METHODS
+        self.methods = [name.lower() for name in options["methods"] or usual]
+        self.reading = _reading(options)
 
-def load_sides(options: dict[str, Any]) -> tuple[WordVectors, WordVectors]:
-    """The source's and the target's word vectors, from their files or from the encoder."""
-    from isorips.text._embeddings import SAMPLE, Encoder
+    def arguments(self) -> dict[str, Any]:
+        """Keyword arguments for `score_pairs`."""
+        named = chosen(self._options, "metric", "sequence_edges", "raw_positions", "skip_long")
+        return named | {"stopwords": load_stopwords(self._options), "n_jobs": self._options["jobs"]}
 
-    if not options["encoder"]:
-        return load_vectors(options)
-    if options["jobs"] is not None:
-        require("torch", "encoder").set_num_threads(thread_count(options["jobs"]))
-    encoder = Encoder(options["encoder"], **chosen(options, "layer", "normalize", "device"))
-    if not options["center_on"]:
-        return encoder, encoder
-    sample = list(islice(read_pairs(options["center_on"], options), SAMPLE))
-    return encoder.centered(s for s, _ in sample), encoder.centered(t for _, t in sample)
+    def vectors(self) -> tuple[WordVectors, WordVectors]:
+        """The source's and the target's, from their files or from the encoder."""
+        options = self._options
+        if not options["encoder"]:
+            return load_vectors(options)
+        if options["jobs"] is not None:
+            require("torch", "encoder").set_num_threads(thread_count(options["jobs"]))
+        encoder = Encoder(options["encoder"], **chosen(options, "layer", "normalize", "device"))
+        if not options["center_on"]:
+            return encoder, encoder
+        sample = list(islice(read_pairs(options["center_on"], options), SAMPLE))
+        return encoder.centered(s for s, _ in sample), encoder.centered(t for _, t in sample)

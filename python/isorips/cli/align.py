@@ -1,62 +1,46 @@
 """`isorips align` and `isorips translate`, and alignment on the way for other commands."""
 
-from __future__ import annotations
-
 import sys
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 
+from isorips import text
 from isorips._io import as_text, read_lines, write_tsv
 from isorips.cli._common import INPUT, OUTPUT, jobs_option, open_output, protect_inputs
 from isorips.cli._vectors import chosen, load_vectors, sides, stacked, vector_options
+from isorips.text._alignment import METHODS, METRICS, seem_apart
+from isorips.text._vector_files import format_for
 
-if TYPE_CHECKING:
-    from isorips.text import Alignment, Embeddings
-
-_METHODS = ["auto", "unsupervised", "identical", "procrustes", "rcsls"]
+_Sides = tuple[text.Embeddings, text.Embeddings]
 _VECTOR_FILE = click.Path(dir_okay=False, writable=True, readable=False)
 
 _dictionary_option = click.option("--dictionary", type=INPUT, help="Word pairs to align from.")
 alignment_options = stacked(
     click.option(
         "--align",
-        type=click.Choice([*_METHODS, "none"], case_sensitive=False),
+        type=click.Choice([*METHODS, "none"], case_sensitive=False),
         help="Align the vectors first.  [default: auto, unless they already share a space]",
     ),
     _dictionary_option,
 )
-metric_option = click.option(
-    "--metric", type=click.Choice(["csls", "cosine"], case_sensitive=False)
-)
+metric_option = click.option("--metric", type=click.Choice(METRICS, case_sensitive=False))
 
 
-def in_one_space(
-    vectors: tuple[Embeddings, Embeddings], options: dict[str, Any]
-) -> tuple[Embeddings, Embeddings]:
+def in_one_space(vectors: _Sides, options: dict[str, Any]) -> _Sides:
     """The vectors, aligned as `alignment_options` ask."""
-    from isorips.text._alignment import seem_apart
-
     method = options["align"]
     if method == "none" and options["dictionary"]:
         raise click.UsageError("--align none and --dictionary contradict each other")
     if method == "none" or not (method or options["dictionary"] or seem_apart(*vectors)):
         return vectors
-    return _aligned(vectors, method, options)
+    return _aligned(vectors, options, method)
 
 
-def _aligned(
-    vectors: tuple[Embeddings, Embeddings], method: str | None, options: dict[str, Any]
-) -> Alignment:
-    from isorips import text
-
-    found = text.align(
-        *vectors,
-        **chosen({"seed": None, **options, "method": method}, "method", "dictionary", "seed"),
-        n_jobs=options["jobs"],
-        progress=sys.stderr.isatty(),
-    )
+def _aligned(vectors: _Sides, options: dict[str, Any], method: str | None) -> _Sides:
+    given = chosen({"seed": None, **options, "method": method}, "method", "dictionary", "seed")
+    found = text.align(*vectors, **given, n_jobs=options["jobs"], progress=sys.stderr.isatty())
     start = {
         "dictionary": f"{found.pairs:,} pairs of the dictionary",
         "identical": f"{found.pairs:,} identical spellings",
@@ -71,7 +55,7 @@ def _aligned(
 @vector_options
 @click.option("--source-output", type=_VECTOR_FILE, required=True, help="Such as en.isovec.")
 @click.option("--target-output", type=_VECTOR_FILE, required=True, help="Such as de.isovec.")
-@click.option("--method", type=click.Choice(_METHODS, case_sensitive=False))
+@click.option("--method", type=click.Choice(METHODS, case_sensitive=False))
 @_dictionary_option
 @click.option("--seed", type=click.IntRange(0), help="Of the random start.")
 @jobs_option
@@ -84,8 +68,6 @@ def align(**options: Any) -> None:
       isorips align --source-vectors en.vec --target-vectors de.vec \\
           --source-output en.isovec --target-output de.isovec
     """
-    from isorips.text._vector_files import format_for
-
     outputs = sides(options, "output")
     if "-" in outputs or Path(outputs[0]).resolve() == Path(outputs[1]).resolve():
         raise click.UsageError("--source-output and --target-output each need a file of their own")
@@ -94,7 +76,7 @@ def align(**options: Any) -> None:
         protect_inputs(output, [*sides(options, "vectors"), options["dictionary"]])
         if not Path(output).resolve().parent.is_dir():
             raise click.UsageError(f"the folder of {output} does not exist")
-    aligned = _aligned(load_vectors(options), options["method"], options)
+    aligned = _aligned(load_vectors(options), options, options["method"])
     # One new file beside one old would pass for an aligned pair.
     with aligned[0]._saving(outputs[0]):
         aligned[1].save(outputs[1])
@@ -110,8 +92,6 @@ def align(**options: Any) -> None:
 @jobs_option
 def translate(words: tuple[str, ...], **options: Any) -> None:
     """List the nearest target words of each source word, as TSV. "-" reads one word a line."""
-    from isorips import text
-
     protect_inputs(options["output"], [*sides(options, "vectors"), options["dictionary"]])
     asked = list(filter(None, map(str.strip, read_lines("-") if words == ("-",) else words)))
     source, target = in_one_space(load_vectors(options), options)

@@ -8,20 +8,21 @@ from typing import Any, BinaryIO
 
 import click
 
+from isorips import persistence, read_points
 from isorips._extras import require
 from isorips._inputs import Floats
-from isorips._io import (
-    BAR_WRITERS,
-    FORMATS,
-    atomic_writer,
-    full_format,
-    in_ripser_order,
-    read_points,
-)
-from isorips._persistence import persistence
+from isorips._io import BAR_WRITERS, FORMATS, atomic_writer, full_format, in_ripser_order
 from isorips._settings import check_filtration
 from isorips.cli._cluster import ANY_PATH, cluster_arguments, cluster_options, local_paths
-from isorips.cli._common import OUTPUT, encoding_option, jobs_option, open_output, protect_inputs
+from isorips.cli._common import (
+    OUTPUT,
+    encoding_option,
+    jobs_option,
+    list_option,
+    open_output,
+    protect_inputs,
+)
+from isorips.cli._vectors import chosen
 
 _PICTURES = ("png", "pdf", "svg")
 
@@ -38,7 +39,7 @@ _PICTURES = ("png", "pdf", "svg")
 @click.option("--threshold", type=float, default=math.inf, help="The longest edge.")
 @click.option("--modulus", type=int, default=2, help="The prime p of Z/p.  [default: 2]")
 @click.option("--ratio", type=float, default=1.0, help="Only bars with death / birth above this.")
-@click.option("--columns", metavar="LIST", help="Read only these: names, or numbers from 1.")
+@list_option("--columns", help="Read only these: names, or numbers from 1.")
 @click.option("--header/--no-header", default=None, help="Whether a row names the columns.")
 @click.option("--decimal", type=click.Choice([".", ","]), metavar="MARK", help="'.' or ','.")
 @encoding_option("a text file")
@@ -52,8 +53,7 @@ _PICTURES = ("png", "pdf", "svg")
 @jobs_option
 @cluster_options
 @click.option("--by", metavar="COLUMN", help="With --scheduler: names the cloud of each point.")
-@click.pass_context
-def barcode(context: click.Context, /, files: tuple[str, ...], output: str, **options: Any) -> None:
+def barcode(files: tuple[str, ...], output: str, **options: Any) -> None:
     """Compute the Vietoris-Rips barcode of points or of a distance matrix.
 
     Takes the options and formats of the Ripser command, and also a spreadsheet's CSV, gzip,
@@ -72,17 +72,24 @@ def barcode(context: click.Context, /, files: tuple[str, ...], output: str, **op
     local_paths(files, output, options)
     file = files[0] if files else "-"
     if file == "-" and sys.stdin.isatty():
-        raise click.UsageError("give a file, or pipe one in", context)
-    _check(file, output, options)
+        raise click.UsageError("give a file, or pipe one in")
+    settings = _checked(file, output, options)
     suffix = Path(output.lower().removesuffix(".gz")).suffix[1:]
     kind = options["output_format"] or (suffix if suffix in BAR_WRITERS else "text")
     with ExitStack() as stack:
         out = stack.enter_context(open_output(output))
         picture = options["plot"] and stack.enter_context(atomic_writer(options["plot"])).buffer
-        description, diagrams = _compute(file, options)
+        reading = chosen(options, "format", "columns", "encoding", "header", "decimal")
+        found = read_points(file, n_jobs=options["jobs"], **reading)
+        try:
+            result = persistence(found.data, metric=found.metric, **settings)
+        except (ValueError, MemoryError) as error:
+            name = "standard input" if file == "-" else file
+            raise ValueError(f"{name}: {str(error) or 'out of memory'}") from None
+        diagrams = in_ripser_order(result.diagrams, options["ratio"])
         if picture:
             _plot(diagrams, picture, Path(options["plot"]).suffix[1:].lower())
-        click.echo(description, file=out if kind == "text" else sys.stderr)
+        click.echo(found.description, file=out if kind == "text" else sys.stderr)
         out.write("".join(BAR_WRITERS[kind](diagrams)))
 
 
@@ -96,30 +103,23 @@ def _on_cluster(files: tuple[str, ...], output: str, options: dict[str, Any]) ->
         raise click.UsageError(
             "--scheduler reads points, and takes no --plot, --decimal or --ratio"
         )
-    _check("-", output, options)
     report = persistence_files(
-        maxdim=options["dim"],
         by=options["by"],
-        columns=_columns(options),
+        columns=options["columns"],
         metric="euclidean" if options["format"] else None,
-        threshold=options["threshold"],
-        coeff=options["modulus"],
         header=options["header"] is not False,
         encoding=options["encoding"],
-        n_jobs=options["jobs"],
+        **_checked("-", output, options),
         **cluster_arguments(files, output, options),
     )
     click.echo(report)
 
 
-def _columns(options: dict[str, Any]) -> list[str] | None:
-    return [name.strip() for name in options["columns"].split(",")] if options["columns"] else None
-
-
-def _check(file: str, output: str, options: dict[str, Any]) -> None:
+def _checked(file: str, output: str, options: dict[str, Any]) -> dict[str, Any]:
+    """Keyword arguments for `persistence`."""
     try:
-        names = "--dim", "--modulus"
-        check_filtration(options["dim"], options["threshold"], options["modulus"], names)
+        given = options["dim"], options["threshold"], options["modulus"]
+        maxdim, threshold, coeff = check_filtration(*given, ("--dim", "--modulus"))
     except ValueError as error:
         raise click.UsageError(str(error)) from None
     if not 0 <= options["ratio"] < math.inf:
@@ -132,24 +132,7 @@ def _check(file: str, output: str, options: dict[str, Any]) -> None:
         if Path(plot).resolve() == Path(output).resolve():
             raise click.UsageError("--plot needs a file of its own")
         require("matplotlib", "plot")
-
-
-def _compute(file: str, options: dict[str, Any]) -> tuple[str, list[Floats]]:
-    reading = {name: options[name] for name in ("format", "encoding", "header", "decimal")}
-    found = read_points(file, columns=_columns(options), n_jobs=options["jobs"], **reading)
-    try:
-        result = persistence(
-            found.data,
-            options["dim"],
-            metric=found.metric,
-            threshold=options["threshold"],
-            coeff=options["modulus"],
-            n_jobs=options["jobs"],
-        )
-    except (ValueError, MemoryError) as error:
-        name = "standard input" if file == "-" else file
-        raise ValueError(f"{name}: {str(error) or 'out of memory'}") from None
-    return found.description, in_ripser_order(result.diagrams, options["ratio"])
+    return {"maxdim": maxdim, "threshold": threshold, "coeff": coeff, "n_jobs": options["jobs"]}
 
 
 def _plot(diagrams: list[Floats], file: BinaryIO, kind: str) -> None:

@@ -1,16 +1,16 @@
 """`isorips concepts`."""
 
-from __future__ import annotations
-
 import os
 import sys
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import fields
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 
+from isorips import concepts as library
+from isorips._extras import require
 from isorips._io import as_text, write_tsv
 from isorips.cli._common import (
     INPUT,
@@ -22,18 +22,20 @@ from isorips.cli._common import (
     protect_inputs,
 )
 from isorips.cli._vectors import chosen, stacked
-
-if TYPE_CHECKING:
-    from isorips.concepts import Concepts
-    from isorips.text import Embeddings
+from isorips.concepts import Concepts, SpaceFolder
+from isorips.text import Embeddings
+from isorips.text._vector_files import format_for
 
 _FILE = click.Path(exists=True, dir_okay=False)
 _FOLDER = click.Path(exists=True, file_okay=False)
 
 
 def _pairs_option(*names: str, text: str) -> Callable[[Command], Command]:
-    kind = str, str, _FILE
-    return click.option(*names, type=kind, multiple=True, metavar="LANG LANG FILE", help=text)
+    def paired(_: object, __: object, given: Any) -> list[tuple[tuple[str, str], str]]:
+        return [((first.lower(), second.lower()), path) for first, second, path in given]
+
+    kind: dict[str, Any] = {"type": (str, str, _FILE), "multiple": True, "callback": paired}
+    return click.option(*names, metavar="LANG LANG FILE", help=text, **kind)
 
 
 def _corpus_option(text: str, required: bool = False) -> Callable[[Command], Command]:
@@ -91,7 +93,7 @@ def build(output: str, **options: Any) -> None:
 @click.argument("file", type=_FILE, metavar="CONCEPTS")
 def sizes(file: str) -> None:
     """Lists how many concepts have each number of words."""
-    rows = [(str(size), str(count)) for size, count in _load(file).sizes().items()]
+    rows = [(str(size), str(count)) for size, count in Concepts.load(file).sizes().items()]
     with open_output("-") as out:
         write_tsv(out, [("words", "concepts"), *rows])
 
@@ -102,7 +104,7 @@ def sizes(file: str) -> None:
 @click.argument("words", nargs=-1, required=True)
 def lookup(file: str, language: str, words: Sequence[str]) -> None:
     """Lists the members of each word's concept. The status is 1 if a word has none."""
-    loaded = _load(file)
+    loaded = Concepts.load(file)
     found = {word: loaded.lookup(word, language) for word in words}
     rows = [as_text([w, c.id, *member]) for w, c in found.items() if c for member in c.members]
     with open_output("-") as out:
@@ -127,7 +129,9 @@ def rewrite(
     sink = sys.stdout.buffer if output == "-" else output
     progress = sys.stderr.isatty() and not (output == "-" and sys.stdout.isatty())
     given = chosen(options, *options)
-    _load(file).rewrite_file(corpus, language, sink, n_jobs=jobs, progress=progress, **given)
+    Concepts.load(file).rewrite_file(
+        corpus, language, sink, n_jobs=jobs, progress=progress, **given
+    )
     sys.stdout.flush()  # so that a failure is this command's
 
 
@@ -155,10 +159,6 @@ def rewrite(
 @jobs_option
 def train(output: str, ready: str | None, paper: bool, monolingual: bool, **options: Any) -> None:
     """Goes from dictionaries and corpora to a folder with concepts.json and LANG.vec."""
-    from isorips import concepts as library
-    from isorips._extras import require
-    from isorips.text._vector_files import format_for
-
     base = library.Recipe.paper() if paper else library.Recipe()
     recipe = base._changed(**chosen(options, *(field.name for field in fields(base))))
     tokens = options["save_tokens"]
@@ -168,8 +168,8 @@ def train(output: str, ready: str | None, paper: bool, monolingual: bool, **opti
         raise click.UsageError("--save-tokens does not go with --monolingual")
     require("gensim", "gensim")
     if ready:
-        built = _load(ready)
-        built.check_held_out(_lexicons(options["hold_out"]), encoding=options["encoding"])
+        built = Concepts.load(ready)
+        built.check_held_out(options["hold_out"], encoding=options["encoding"])
     else:
         usual = {"depth": library.PAPER_DEPTH, "roots": "random"} if paper else {}
         built = _build(options | usual | chosen(options, "depth", "roots"))
@@ -196,12 +196,10 @@ def expand(
     file: str, vectors: str, output: str, corpus: Any, jobs: int | None, **options: Any
 ) -> None:
     """Turns vectors trained on rewritten text into a folder with concepts.json and LANG.vec."""
-    from isorips.concepts import expand
-
-    loaded = _load(file)
+    loaded = Concepts.load(file)
     _prepare(output, loaded)
     given, corpora = chosen(options, *options), _corpora(corpus) or None
-    _save(output, loaded, expand(loaded, vectors, corpora=corpora, n_jobs=jobs, **given))
+    _save(output, loaded, library.expand(loaded, vectors, corpora=corpora, n_jobs=jobs, **given))
 
 
 @concepts.command(no_args_is_help=True)
@@ -214,21 +212,18 @@ def expand(
 @stacked(_encoding, jobs_option)
 def evaluate(folders: Sequence[str], monolingual: str | None, output: str, **options: Any) -> None:
     """Measures word translation and relatedness, on the words that all the folders have."""
-    from isorips.concepts import SpaceFolder, compare
-
     if not options["test"] and not options["similarity"]:
         raise click.UsageError("give --test or --similarity")
     if options["dictionary"] and not monolingual:
         raise click.UsageError("--dictionary is for RCSLS, which needs --monolingual")
     protect_inputs(output, _inputs(options))
-    rated = [(a.lower(), b.lower(), path) for a, b, path in options["similarity"]]
-    languages = {code.lower() for *pair, _ in [*options["test"], *rated] for code in pair}
-    results = compare(
+    languages = {code for pair, _ in [*options["test"], *options["similarity"]] for code in pair}
+    results = library.compare(
         {f: (SpaceFolder(f).concepts(), SpaceFolder(f).vectors(languages)) for f in folders},
-        _lexicons(options["test"]),
-        rated,
+        options["test"],
+        options["similarity"],
         SpaceFolder(monolingual).vectors(languages) if monolingual else None,
-        _lexicons(options["dictionary"]),
+        options["dictionary"],
         options["encoding"],
         options["jobs"],
     )
@@ -239,16 +234,6 @@ def evaluate(folders: Sequence[str], monolingual: str | None, output: str, **opt
     header = "system", "test", "measure", "value", "low", "high", "count", "coverage"
     with open_output(output) as out:
         write_tsv(out, [header, *rows])
-
-
-def _load(path: str) -> Concepts:
-    from isorips.concepts import Concepts
-
-    return Concepts.load(path)
-
-
-def _lexicons(given: Iterable[tuple[str, str, str]]) -> list[tuple[tuple[str, str], str]]:
-    return [((source, target), path) for source, target, path in given]
 
 
 def _corpora(given: Iterable[tuple[str, str]]) -> dict[str, list[str]]:
@@ -264,13 +249,11 @@ def _inputs(options: Mapping[str, Any]) -> list[str]:
 
 
 def _build(options: Mapping[str, Any]) -> Concepts:
-    from isorips.concepts import Concepts
-
     if not options["dictionary"]:
         raise click.UsageError("give at least one --dictionary")
     return Concepts.from_lexicons(
-        _lexicons(options["dictionary"]),
-        held_out=_lexicons(options["hold_out"]),
+        options["dictionary"],
+        held_out=options["hold_out"],
         corpora=None if options.get("roots") == "random" else _corpora(options["corpus"]) or None,
         **chosen(options, "depth", "seed", "encoding"),
     )
@@ -287,8 +270,6 @@ def _describe(built: Concepts) -> None:
 
 
 def _prepare(folder: str, built: Concepts) -> None:
-    from isorips.concepts import SpaceFolder
-
     try:
         SpaceFolder(folder).prepare(built)
     except ValueError as error:
@@ -296,8 +277,6 @@ def _prepare(folder: str, built: Concepts) -> None:
 
 
 def _save(folder: str, built: Concepts, space: Mapping[str, Embeddings]) -> None:
-    from isorips.concepts import SpaceFolder
-
     SpaceFolder(folder).save(built, space)
     for language, vectors in space.items():
         click.echo(f"{SpaceFolder(folder).file(language)}: {len(vectors):,} words", err=True)

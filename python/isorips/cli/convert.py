@@ -1,20 +1,19 @@
 """`isorips convert`: word vectors from one format to another."""
 
+from typing import Any
+
 import click
 
 from isorips.cli._common import INPUT, encoding_option, protect_inputs
 from isorips.cli._vectors import VECTORS
+from isorips.text import Embeddings
+from isorips.text._vector_files import FORMATS, format_for
 
 
 @click.command()
 @click.argument("source", metavar="IN", type=VECTORS)
 @click.argument("output", metavar="OUT", type=click.Path(dir_okay=False, readable=False))
-@click.option(
-    "--format",
-    "kind",
-    type=click.Choice(["text", "binary", "npz", "mapped"]),
-    help="The format of OUT, whatever its name.",
-)
+@click.option("--format", type=click.Choice(FORMATS), help="The format of OUT, whatever its name.")
 @click.option(
     "--normalize/--no-normalize",
     default=None,
@@ -28,16 +27,7 @@ from isorips.cli._vectors import VECTORS
     help="What to do with bytes in words that do not fit the encoding.  [default: escape a few]",
 )
 @click.option("--sentencepiece", type=INPUT, help="The model of BPEmb vectors, if not beside them.")
-def convert(
-    source: str,
-    output: str,
-    kind: str | None,
-    normalize: bool | None,
-    limit: int | None,
-    encoding: str,
-    errors: str | None,
-    sentencepiece: str | None,
-) -> None:
+def convert(source: str, output: str, format: str, normalize: bool | None, **loading: Any) -> None:
     """Convert word vectors to another format.
 
     IN is word2vec text or binary, GloVe, CSV, a fastText model, BPEmb, .npz, .isovec, a spaCy
@@ -45,21 +35,11 @@ def convert(
     gzipped with a further .gz, or .npz. Named .isovec, it keeps aliases and subwords, and opens
     at once by memory map.
     """
-    from isorips.text import Embeddings
-    from isorips.text._vector_files import format_for
-
     if output == "-":
         raise click.UsageError("OUT must be a file")
-    protect_inputs(output, [source, sentencepiece])
-    kind = format_for(output, kind)
-    vectors = Embeddings.load(
-        source,
-        kind == "mapped" if normalize is None else normalize,
-        limit=limit,
-        encoding=encoding,
-        errors=errors,
-        sentencepiece=sentencepiece,
-        verify=True,
-    )
-    vectors.save(output, kind)
+    protect_inputs(output, [source, loading["sentencepiece"]])
+    format = format_for(output, format)
+    normalize = format == "mapped" if normalize is None else normalize
+    vectors = Embeddings.load(source, normalize, verify=True, **loading)
+    vectors.save(output, format)
     click.echo(f"{output}: {len(vectors):,} words, {vectors.vectors.shape[1]} dimensions", err=True)

@@ -1,26 +1,13 @@
 """`isorips evaluate`."""
 
-from __future__ import annotations
-
 import sys
 from collections.abc import Mapping
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 
-from isorips.cli._common import INPUT, OUTPUT, jobs_option, protect_inputs
-from isorips.cli._scoring import (
-    asked_methods,
-    checked_inputs,
-    list_option,
-    load_sides,
-    read_pairs,
-    scoring_arguments,
-    scoring_options,
-    table_arguments,
-    table_options,
-    term,
-)
+from isorips.cli._common import INPUT, OUTPUT, jobs_option, list_option, protect_inputs
+from isorips.cli._scoring import Scoring, read_pairs, scoring_options, table_options, term
 from isorips.cli._vectors import (
     chosen,
     load_stopwords,
@@ -29,9 +16,7 @@ from isorips.cli._vectors import (
     vector_options,
 )
 from isorips.cli.align import alignment_options, in_one_space, metric_option
-
-if TYPE_CHECKING:
-    from isorips.text.evaluation import Ranking
+from isorips.text import evaluation
 
 _COUNT = click.IntRange(1)
 _seed_option = click.option("--seed", type=click.IntRange(0), help="Of the sample.")
@@ -42,7 +27,9 @@ def evaluate() -> None:
     """Run the experiments of Meiron and Bobrowski's paper on your own files."""
 
 
-def _table(rankings: Mapping[str, Ranking], notes: Mapping[str, str] | None = None) -> str:
+def _table(
+    rankings: Mapping[str, evaluation.Ranking], notes: Mapping[str, str] | None = None
+) -> str:
     width = max(map(len, rankings))
     lines = [f"{'':{width}}    P@1  95% interval    P@5   P@10    MAP"]
     for name, ranking in rankings.items():
@@ -65,10 +52,8 @@ def _table(rankings: Mapping[str, Ranking], notes: Mapping[str, str] | None = No
 @jobs_option
 def toy(dictionary: str, **options: Any) -> None:
     """Find word-for-word translations of random sentences by their distance matrices alone."""
-    from isorips.text.evaluation import toy_retrieval
-
     settings = chosen(options, "sentences", "words", "repeats", "seed")
-    there, back = toy_retrieval(
+    there, back = evaluation.toy_retrieval(
         dictionary, *load_vectors(options), **settings, n_jobs=options["jobs"]
     )
     click.echo(f"{there.queries:,} queries; {there.coverage:.1%} of the pairs have vectors.")
@@ -83,12 +68,12 @@ def toy(dictionary: str, **options: Any) -> None:
 @jobs_option
 def words(test: str, **options: Any) -> None:
     """Translate the source words of the dictionary TEST."""
-    from isorips.text.evaluation import held_out_pairs, word_translation
-
     vectors = load_vectors(options)
-    pairs = held_out_pairs(test, options["dictionary"], *vectors)
+    pairs = evaluation.held_out_pairs(test, options["dictionary"], *vectors)
     vectors = in_one_space(vectors, options)
-    found = word_translation(pairs, *vectors, n_jobs=options["jobs"], **chosen(options, "metric"))
+    found = evaluation.word_translation(
+        pairs, *vectors, n_jobs=options["jobs"], **chosen(options, "metric")
+    )
     click.echo(f"{found.queries:,} words, {found.coverage:.1%} of the dictionary's.")
     click.echo(_table({options["metric"] or "csls": found}))
 
@@ -107,8 +92,6 @@ def words(test: str, **options: Any) -> None:
 @jobs_option
 def retrieval(files: tuple[str, ...], **options: Any) -> None:
     """Find translations in a sample of parallel text, by the paper's recipes and by default."""
-    from isorips.text import evaluation
-
     if len(files) not in (1, 2):
         raise click.UsageError("give one table or two line-aligned files")
     pairs, originals = list(read_pairs(files, options)), load_vectors(options)
@@ -153,27 +136,25 @@ def quality(test: str, **options: Any) -> None:
       isorips evaluate quality test.tsv --train dev.tsv --gold z_mean \\
           --source-vectors en.vec --target-vectors de.vec
     """
-    from isorips.text.evaluation import evaluate_quality
-
-    saved = options["save_combination"]
-    protect_inputs(saved, checked_inputs(options, [test, *options["train"]]))
+    saved, scoring = options["save_combination"], Scoring(options, [test, *options["train"]])
+    protect_inputs(saved, scoring.inputs)
     if (options["combine"] or saved) and not options["train"]:
         raise click.UsageError("--combine and --save-combination need --train")
     if saved == "-":
         raise click.UsageError("--save-combination needs a file of its own")
-    source_vectors, target_vectors = load_sides(options)
-    report = evaluate_quality(
+    source_vectors, target_vectors = scoring.vectors()
+    report = evaluation.evaluate_quality(
         test,
         source_vectors,
         target_vectors,
-        asked_methods(options),
+        scoring.methods,
         gold=options["gold"],
         train=options["train"],
         combinations=["+".join(map(term, text.split("+"))) for text in options["combine"]] or None,
         columns=options["columns"] or (),
         progress=sys.stderr.isatty(),
-        **table_arguments(options),
-        **scoring_arguments(options),
+        **scoring.reading,
+        **scoring.arguments(),
     )
     click.echo(report)
     if saved:

@@ -1,33 +1,20 @@
 """`isorips score`."""
 
-from __future__ import annotations
-
 import os
 import sys
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TextIO
+from typing import Any, TextIO
 
 import click
 
 from isorips._io import atomic_binary_writer, is_parquet
 from isorips._running import reporting
 from isorips.cli._cluster import ANY_PATH, cluster_arguments, cluster_options, local_paths
-from isorips.cli._common import INPUT, OUTPUT, open_output, protect_inputs
-from isorips.cli._scoring import (
-    asked_methods,
-    checked_inputs,
-    list_option,
-    load_sides,
-    scoring_arguments,
-    scoring_options,
-    table_arguments,
-    term,
-    weight_list,
-)
+from isorips.cli._common import INPUT, OUTPUT, list_option, open_output, protect_inputs
+from isorips.cli._scoring import Scoring, scoring_options, term, weight_list
 from isorips.cli._vectors import sides
-
-if TYPE_CHECKING:
-    from isorips.text._jobs import PairFile, Scorer, ScoreTable
+from isorips.text import Combination
+from isorips.text._jobs import PairFile, Scorer, ScoreTable
 
 _EXAMPLE = Path(__file__).parents[1] / "text" / "example"
 
@@ -61,18 +48,14 @@ def score(files: tuple[str, ...], **options: Any) -> None:
       isorips score pairs.tsv --source en --target de \\
           --source-vectors en.vec --target-vectors de.vec -o scores.tsv
     """
-    from isorips.text import Combination
-    from isorips.text._jobs import Scorer, ScoreTable
-
     if not options["scheduler"]:
         local_paths(files, options["output"], options)
     if options["example"]:
         files = _use_example(files, options)
-    _check(files, options)
-    output = options["output"]
+    scoring, output = _checked(files, options), options["output"]
     table = ScoreTable(
-        asked_methods(options),
-        table_arguments(options),
+        scoring.methods,
+        scoring.reading,
         options["gold"],
         options["columns"] or [],
         options["keep"],
@@ -80,15 +63,14 @@ def score(files: tuple[str, ...], **options: Any) -> None:
         options["weights"],
         list(dict.fromkeys(map(term, options["fit"] or ()))),
     )
-    methods = table.methods
-    arguments = scoring_arguments(options) | {"combination": table.combination}
+    arguments = scoring.arguments() | {"combination": table.combination}
     if options["scheduler"]:
-        _on_cluster(files, table, arguments, options)
+        _on_cluster(files, table, scoring, arguments, options)
         return
     pairs = table.open(files)
     if options["explain"]:
         with open_output(output) as file:
-            scorer = Scorer(*load_sides(options), methods, arguments)
+            scorer = Scorer(*scoring.vectors(), table.methods, arguments)
             _explain(file, pairs, scorer, set(map(int, options["explain"])))
         return
 
@@ -96,7 +78,7 @@ def score(files: tuple[str, ...], **options: Any) -> None:
     bar = sys.stderr.isatty() and not (output == "-" and sys.stdout.isatty())
     parquet = is_parquet(output)
     with atomic_binary_writer(output) if parquet else open_output(output) as sink:
-        scorer = Scorer(*load_sides(options), methods, arguments)
+        scorer = Scorer(*scoring.vectors(), table.methods, arguments)
         with reporting(bar, "pairs") as report:
             summary = table.write(sink, pairs, pairs, scorer, parquet=parquet, report=report)
     lines = summary.lines(pairs.table.skipped, options["gold"])
@@ -106,14 +88,18 @@ def score(files: tuple[str, ...], **options: Any) -> None:
 
 
 def _on_cluster(
-    files: tuple[str, ...], table: ScoreTable, arguments: dict[str, Any], options: dict[str, Any]
+    files: tuple[str, ...],
+    table: ScoreTable,
+    scoring: Scoring,
+    arguments: dict[str, Any],
+    options: dict[str, Any],
 ) -> None:
     from isorips.distributed import find_sources, score_files
 
     cluster = cluster_arguments(files, options["output"], options)
     if saved := options["save_combination"]:
         protect_inputs(saved, (file.path for file in find_sources(files, options["output"])))
-    source, target = load_sides(options)
+    source, target = scoring.vectors()
     report = score_files(
         source_embeddings=source,
         target_embeddings=target,
@@ -128,8 +114,8 @@ def _on_cluster(
         **cluster,
     )
     click.echo(report)
-    if options["save_combination"]:
-        report.combination().save(options["save_combination"])
+    if saved:
+        report.combination().save(saved)
 
 
 def _explain(file: TextIO, pairs: PairFile, scorer: Scorer, wanted: set[int]) -> None:
@@ -157,7 +143,7 @@ def _use_example(files: tuple[str, ...], options: dict[str, Any]) -> tuple[str, 
     return (os.fspath(_EXAMPLE / "pairs.tsv"),)
 
 
-def _check(files: tuple[str, ...], options: dict[str, Any]) -> None:
+def _checked(files: tuple[str, ...], options: dict[str, Any]) -> Scoring:
     aligned = len(files) == 2 and not options["scheduler"]
     if options["scheduler"]:
         if options["explain"]:
@@ -178,9 +164,10 @@ def _check(files: tuple[str, ...], options: dict[str, Any]) -> None:
         if options["save_combination"]:
             raise click.UsageError("--explain and --save-combination do not go together")
     gold_file = options["gold"] if aligned else None
-    inputs = checked_inputs(options, [*files, options["combination"], gold_file])
-    protect_inputs(options["output"], inputs)
+    scoring = Scoring(options, [*files, options["combination"], gold_file])
+    protect_inputs(options["output"], scoring.inputs)
     if saved := options["save_combination"]:
-        protect_inputs(saved, inputs)
+        protect_inputs(saved, scoring.inputs)
         if saved == "-" or Path(saved).resolve() == Path(options["output"]).resolve():
             raise click.UsageError("--save-combination needs a file of its own")
+    return scoring

@@ -30,7 +30,7 @@ class Result(NamedTuple):
 def compare(
     systems: Mapping[str, tuple[Concepts, Space]],
     tests: Lexicons,
-    similarities: Sequence[tuple[str, str, FilePath]],
+    similarities: Sequence[tuple[tuple[str, str], FilePath]],
     monolingual: Space | None,
     dictionaries: Lexicons,
     encoding: str,
@@ -41,15 +41,14 @@ def compare(
     RCSLS aligns the `monolingual` vectors on the `dictionaries`, less the tests' words.
     """
     asked = list(read_lexicons(tests, encoding))
-    rated = [read_word_similarity(path, encoding=encoding) for *_, path in similarities]
+    rated = [read_word_similarity(path, encoding=encoding) for _, path in similarities]
     for name, (concepts, _) in systems.items():
         try:
             concepts.check_held_out(asked)
         except ValueError as error:
             raise ValueError(f"{name}: {error}") from None
     spaces = {name: space for name, (_, space) in systems.items()}
-    languages = {code for pair, _ in asked for code in pair}
-    languages |= {code for *pair, _ in similarities for code in pair}
+    languages = {code for pair, _ in [*asked, *similarities] for code in pair}
     baseline = {} if monolingual is None else {"monolingual": monolingual}
     if baseline.keys() & spaces.keys():
         raise ValueError("the name 'monolingual' is the baseline's; give that system another")
@@ -66,7 +65,7 @@ def compare(
             sides["monolingual + RCSLS"] = left, right
         for name, (left, right) in sides.items():
             yield from _translation(name, f"{source}-{target}", pairs, left, right, n_jobs)
-    for (first, second, path), rows in zip(similarities, rated, strict=True):
+    for ((first, second), path), rows in zip(similarities, rated, strict=True):
         for name in spaces if first == second else systems:
             r = relatedness(rows, spaces[name][first], spaces[name][second])
             yield Result(name, str(path), "Spearman", r.spearman, *r.interval, r.pairs, r.coverage)

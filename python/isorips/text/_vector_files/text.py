@@ -29,8 +29,8 @@ def read_text(source: ByteSource, request: Request) -> Contents:
     def where(line: int) -> str:
         return f"{path}, line {done + line}"
 
-    errors = request.errors or "strict"
-    blocks = utf8_blocks(source, where, request.encoding, errors, limit=MAX_LINE, padding=PADDING)
+    errors, limit = request.errors or "strict", (MAX_LINE - 1, f"{MAX_LINE - 1:,} bytes")
+    blocks = utf8_blocks(source, where, request.encoding, errors, limit=limit, padding=PADDING)
     opening = PADDING
     sample: list[Line] = []
     for block in blocks:
