@@ -35,7 +35,7 @@ target_compile_options(core_settings INTERFACE
 
 # Each of these folders is compiled as one translation unit, since its many short files instantiate
 # the same templates. Names in its anonymous namespaces must therefore differ.
-foreach(folder matching rips/representatives support text)
+foreach(folder matching rips/long_classes rips/representatives support text)
   file(GLOB_RECURSE sources cpp/${folder}/*.cpp)
   cmake_path(GET folder FILENAME group)
   set_source_files_properties(${sources} PROPERTIES UNITY_GROUP ${group})

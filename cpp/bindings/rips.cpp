@@ -138,7 +138,12 @@ void bind_rips(py::module_& module) {
                    {"DENSE", kDense},
                    {"SPARSE", kSparse},
                    {"TREE", kTree},
-                   {"TILES", kTiles}});
+                   {"TILES", kTiles},
+                   {"MARKS", kMarks},
+                   {"SET_ASIDE", kSetAside},
+                   {"FOLLOW", kFollow},
+                   {"ROUNDED", kRounded},
+                   {"EXACT", kExact}});
   module.def("persistence", one_persistence, "data"_a, "settings"_a, "representatives"_a);
   module.def("refuse_distances", refuse_distances, "points"_a);
   module.def("farthest_points", sample_farthest, "data"_a, "count"_a, "settings"_a);

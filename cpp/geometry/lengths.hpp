@@ -2,7 +2,10 @@
 #pragma once
 
 #include <algorithm>
+#include <cmath>
 #include <limits>
+#include <span>
+#include <vector>
 
 #include "support/team.hpp"
 
@@ -14,6 +17,13 @@ inline constexpr size_t kTile = 64;
 template <class T>
 inline constexpr T kInf = std::numeric_limits<T>::infinity();
 
+// The largest finite T that is at most `length`.
+template <class T>
+T finite_at_most(double length) {
+  const T rounded = static_cast<T>(std::min<double>(length, std::numeric_limits<T>::max()));
+  return rounded > length ? std::nextafter(rounded, -kInf<T>) : rounded;
+}
+
 template <class T>
 struct Tile {
   size_t row, rows, column, columns;
@@ -21,13 +31,42 @@ struct Tile {
 
   // The first entry of tile row i that lies above the matrix's diagonal.
   size_t first_above(size_t i) const { return row == column ? i + 1 : 0; }
+
+  template <class Other>
+  void move_to(const Tile<Other>& other) {
+    row = other.row, rows = other.rows, column = other.column, columns = other.columns;
+  }
+};
+
+// What does not depend on the precision.
+class AnyLengths {
+ public:
+  virtual ~AnyLengths() = default;
+  virtual size_t size() const = 0;
+  // From one vertex to up to kTile others. That to itself is arbitrary.
+  virtual void gather(Vertex from, std::span<const Vertex> to, double* out) const = 0;
+
+  // A few hundred lengths, from all over, in ascending order.
+  std::vector<double> sample() const {
+    std::vector<double> found;
+    uint64_t random = 0;
+    const auto draw = [&](size_t count) {
+      return ((random = random * 6364136223846793005 + 1442695040888963407) >> 32) * count >> 32;
+    };
+    for (size_t count = size() > 1 ? std::min<size_t>(size(), 96) : 0; count > 0; --count) {
+      Vertex from = draw(size()), to[4];
+      for (Vertex& other : to) other = (from + 1 + draw(size() - 1)) % size();
+      found.resize(found.size() + 4);
+      gather(from, to, &found[found.size() - 4]);
+    }
+    std::ranges::sort(found);
+    return found;
+  }
 };
 
 template <class T>
-class Lengths {
+class Lengths : public AnyLengths {
  public:
-  virtual ~Lengths() = default;
-  virtual size_t size() const = 0;
   // Rough machine operations for one length.
   virtual size_t cost() const = 0;
   // Fills the tile's entries above the diagonal. The others may be overwritten.

@@ -198,6 +198,18 @@ void CheckedMatrix<T>::fill(Tile<T>& tile, Pacer& pacer) const {
   pacer.spend(kTile * kTile);
 }
 
+template <class T>
+void CheckedMatrix<T>::gather(Vertex from, std::span<const Vertex> to, double* out) const {
+  if (const T* square = rows()) {
+    for (size_t j = 0; j < to.size(); ++j) out[j] = square[from * size() + to[j]];
+    return;
+  }
+  for (size_t j = 0; j < to.size(); ++j) {
+    const double length = to[j] == from ? 0 : entry(from, to[j]);
+    out[j] = std::max({length, births_[from], births_[to[j]]});
+  }
+}
+
 template class CheckedMatrix<float>;
 template class CheckedMatrix<double>;
 

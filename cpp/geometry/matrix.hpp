@@ -43,11 +43,17 @@ class CheckedMatrix final : public Lengths<T> {
   explicit CheckedMatrix(Budget& budget) : births_(budget) {}
 
   void reset(const Matrix<T>& matrix, Team& team);
+  // In place of reset(), for a symmetric matrix whose diagonal is to be ignored.
+  void trust(const Matrix<T>& matrix) {
+    matrix_ = matrix, layout_ = Layout::kSymmetric, raised_ = false;
+    births_.assign(matrix.size, 0);
+  }
 
   size_t size() const override { return matrix_.size; }
   size_t cost() const override { return 2; }
   // No length is less than the births of its ends.
   void fill(Tile<T>& tile, Pacer& pacer) const override;
+  void gather(Vertex from, std::span<const Vertex> to, double* out) const override;
 
   std::span<const double> births() const { return births_; }
   // The caller's own rows, if off the diagonal they are just what fill() gives; otherwise null.

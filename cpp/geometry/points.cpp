@@ -298,13 +298,39 @@ void Points<T>::distances(size_t from, size_t column, T (&out)[kTile]) const {
 }
 
 template <class T>
-T Points<T>::distance(size_t a, size_t b) const {
-  T sum = 0;
-  for (size_t k = 0; k < dimension_; ++k) {
-    const T difference = rows_[a][k] - rows_[b][k];
-    sum += finish_.squares ? difference * difference : std::abs(difference);
+void Points<T>::distances(std::span<const Vertex> from, std::span<const Vertex> to,
+                          double (*out)[kTile]) const {
+  T columns[kNarrow * kTile], row[kTile];
+  const size_t padded = (to.size() + 2 * kLanes<T> - 1) / (2 * kLanes<T>)*(2 * kLanes<T>);
+  for (size_t j = 0; j < padded; ++j) {
+    const T* point = rows_[to[std::min(j, to.size() - 1)]];
+    for (size_t k = 0; k < dimension_; ++k) columns[k * kTile + j] = point[k];
   }
-  return finish_(sum);
+  for (size_t i = 0; i < from.size(); ++i) {
+    (finish_.squares ? narrow_sums<true, T> : narrow_sums<false, T>)(rows_[from[i]], columns,
+                                                                     dimension_, 0, to.size(), row);
+    finish_row(0, to.size(), row);
+    std::copy_n(row, to.size(), out[i]);
+  }
+}
+
+template <class T>
+void Points<T>::gather(Vertex from, std::span<const Vertex> to, double* out) const {
+  if (dimension_ <= kNarrow) {
+    for (size_t j = 0; j < to.size(); ++j) out[j] = distance(from, to[j]);
+    return;
+  }
+  T sums[kTile];
+  for (size_t j = 0; j < to.size(); j += 4) {
+    const auto point = [&](size_t k) { return rows_[to[std::min(j + k, to.size() - 1)]]; };
+    const T* const points[4] = {point(0), point(1), point(2), point(3)};
+    if (finish_.squares) {
+      wide_sums<true, 1, T>({rows_[from]}, points, dimension_, &sums, j);
+    } else {
+      wide_sums<false, 1, T>({rows_[from]}, points, dimension_, &sums, j);
+    }
+  }
+  for (size_t j = 0; j < to.size(); ++j) out[j] = finish_(sums[j]);
 }
 
 template class Points<float>;

@@ -37,6 +37,16 @@ struct Finish {
     const double unscaled = std::max(distance, 0.0) / scale;
     return root ? unscaled * unscaled : unscaled;
   }
+  // Bounds on that sum, however it was rounded.
+  T most_sum(double distance) const {
+    return finite_at_most<T>(invert(distance) * (1 + kMargin) + kTiny);
+  }
+  T least_sum(double distance) const {
+    return finite_at_most<T>(invert(distance) * (1 - kMargin) - kTiny);
+  }
+
+  static constexpr T kMargin = 256 * std::numeric_limits<T>::epsilon();
+  static constexpr T kTiny = 256 * std::numeric_limits<T>::min();
 };
 
 template <class T>
@@ -63,12 +73,23 @@ class Points final : public Lengths<T> {
   size_t size() const override { return rows_.size(); }
   size_t cost() const override { return dimension_ / simd::kLanes<T> + 1; }
   void fill(Tile<T>& tile, Pacer& pacer) const override;
+  void gather(Vertex from, std::span<const Vertex> to, double* out) const override;
 
   size_t dimension() const { return dimension_; }
   const T* operator[](size_t i) const { return rows_[i]; }
   const Finish<T>& finish() const { return finish_; }
   // Of narrow points only.
-  T distance(size_t a, size_t b) const;
+  T distance(size_t a, size_t b) const {
+    T sum = 0;
+    for (size_t k = 0; k < dimension_; ++k) {
+      const T difference = rows_[a][k] - rows_[b][k];
+      sum += finish_.squares ? difference * difference : std::abs(difference);
+    }
+    return finish_(sum);
+  }
+  // Of narrow points only, between up to kTile points and up to kTile others.
+  void distances(std::span<const Vertex> from, std::span<const Vertex> to,
+                 double (*out)[kTile]) const;
   // Distances from one point to the points of a tile's columns, starting at `column`.
   void distances(size_t from, size_t column, T (&out)[kTile]) const;
 

@@ -52,6 +52,14 @@ class Barcode {
     if (birth.length < death.length) bars.push_back({birth, death, dimension, name});
   }
 
+  // Adds bars of the last dimension, whose others start at `first`, in their places.
+  void merge_in(size_t first, std::span<Bar> more) {
+    const auto sooner = [](const Bar& a, const Bar& b) { return a.death < b.death; };
+    std::ranges::sort(more, sooner);
+    bars.append(more);
+    std::inplace_merge(bars.begin() + first, bars.end() - more.size(), bars.end(), sooner);
+  }
+
   // Orders the bars that end together by birth, so that every route gives the same rows.
   void order_ties() {
     const auto earlier = [](const Bar& a, const Bar& b) { return a.birth < b.birth; };

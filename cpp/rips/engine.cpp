@@ -2,6 +2,7 @@
 
 #include "rips/edges/list_space.hpp"
 #include "rips/edges/matrix_space.hpp"
+#include "rips/edges/sequence_space.hpp"
 #include "rips/edges/tree_space.hpp"
 #include "rips/h0/spanning_forest.hpp"
 #include "rips/h1/loop_sweep.hpp"
@@ -36,6 +37,7 @@ void Engine<T>::start(size_t n, std::span<const double> births) {
   births_ = births;
   loops_ = options_.maxdim <= 1 && n > 1 && routes_.loops(n);
   gradient_ = nullptr;
+  space_.reset();
   work_.barcode.bars.clear();
   work_.barcode.histories.clear();
   work_.components.reset(n, births, work_.barcode);
@@ -67,19 +69,16 @@ void Engine<T>::run(const Cloud<T>& cloud) {
   start(points_.size(), {});
   edges_.clear();
   const bool thresholded = options_.threshold < kInf<double>;
-  const bool as_space = loops_ && !options_.sequence_edges;
   if (loops_ && options_.maxdim == 0) {
     components_of_points();
-  } else if (n_ > 0 && cloud.dimension <= kNarrow && (as_space || thresholded) &&
+  } else if (n_ > 0 && cloud.dimension <= kNarrow && (loops_ || thresholded) &&
              routes_.tree(n_, cloud.dimension, thresholded)) {
-    space_ = make_tree_space(points_, options_.threshold, budget_, team_);
-    const auto exceeds = [&](size_t degree) {
-      return mean_degree_exceeds(*space_, degree, budget_);
-    };
-    if (as_space && (!thresholded || routes_.loops_at_degree(exceeds))) {
-      from_space();
+    auto tree = make_tree_space(points_, options_.threshold, budget_, team_);
+    const auto exceeds = [&](size_t degree) { return mean_degree_exceeds(*tree, degree, budget_); };
+    if (loops_ && (!thresholded || routes_.loops_at_degree(exceeds))) {
+      from_space(std::move(tree));
     } else {
-      list_edges(*space_, team_, edges_);
+      list_edges(*tree, team_, edges_);
       from_edges();
     }
   } else {
@@ -133,29 +132,21 @@ void Engine<T>::from_lengths(const Lengths<T>& lengths, const T* rows) {
     forest_from_tiles(lengths, options_.threshold, team_, edges_);
     return from_edges();
   }
-  if (options_.sequence_edges) rows = nullptr;
-  const auto share_of_edges = [&]() -> double {
-    if (!rows) return options_.threshold == kInf<double>;
-    const std::vector<double> sample = sample_entries(rows, n_);
-    const double limit = finite_at_most<double>(options_.threshold);
-    return std::ranges::count_if(sample, [&](double length) { return length <= limit; }) /
-           (sample.size() + 1.0);
-  };
-  if (!loops_ || routes_.edge_list(share_of_edges())) {
+  const std::vector<double> sample = loops_ ? lengths.sample() : std::vector<double>{};
+  const double edges =
+      std::ranges::upper_bound(sample, finite_at_most<double>(options_.threshold)) - sample.begin();
+  if (!loops_ || routes_.edge_list(edges / sample.size())) {
     list_edges(lengths, options_.threshold, team_, edges_);
     return from_edges();
   }
-  if (!rows) {
-    square_.make_room(n_ * n_, team_);
-    write_square(lengths, square_.data(), team_);
-    for (Vertex u = 0; options_.sequence_edges && u + 1 < n_; ++u) {
-      T& length = square_[u * n_ + u + 1];
-      length = square_[(u + 1) * n_ + u] = static_cast<T>(sequence_length(length, births_, u));
-    }
-    rows = square_.data();
-  }
-  space_ = std::make_unique<MatrixSpace<T>>(rows, n_, options_.threshold, budget_, team_);
-  from_space();
+  work_.expect_more(TileGrid(n_).count() * GradeMatrix::tile_steps(lengths.cost()) +
+                    3 * Space::steps(n_, n_));
+  const bool rounded =
+      &lengths == &points_ && points_.finish().squares && routes_.rounded(n_, points_.dimension());
+  from_space(std::make_unique<MatrixSpace>(
+      lengths, rounded
+                   ? GradeMatrix::of_rounded(points_, sample, options_.threshold, budget_, team_)
+                   : GradeMatrix::of(lengths, rows, sample, options_.threshold, budget_, team_)));
 }
 
 template <class T>
@@ -165,7 +156,7 @@ void Engine<T>::from_edges() {
       routes_.loops_at_degree([&](size_t degree) { return 2 * edges_.size() > degree * n_; })) {
     space_ = std::make_unique<ListSpace>(n_, edges_, budget_, team_);
     edges_.release();
-    return from_space();
+    return sweep_space();
   }
   if (options_.maxdim == 0 || n_ < 4) return merge_edges();
   work_.sorter.sort(edges_, team_);
@@ -176,7 +167,15 @@ void Engine<T>::from_edges() {
 }
 
 template <class T>
-void Engine<T>::from_space() {
+void Engine<T>::from_space(std::unique_ptr<CompleteSpace> space) {
+  space_ = options_.sequence_edges
+               ? with_sequence_edges(std::move(space), births_, budget_, team_.monitor())
+               : std::move(space);
+  sweep_space();
+}
+
+template <class T>
+void Engine<T>::sweep_space() {
   loop_gradient_ = sweep_loops(*space_, work_);
   gradient_ = loop_gradient_.get();
 }

@@ -38,7 +38,8 @@ class Engine {
   void components_of_points();
   void from_lengths(const Lengths<T>& lengths, const T* rows);
   void from_edges();
-  void from_space();
+  void from_space(std::unique_ptr<CompleteSpace> space);
+  void sweep_space();
   void merge_edges();
   void finish();
 
@@ -58,7 +59,6 @@ class Engine {
   Copies copies_{budget_};
   Buffer<T> distinct_rows_{budget_};
   CheckedMatrix<T> distinct_{budget_};
-  Buffer<T> square_{budget_};
   Buffer<Edge> edges_{budget_};
   Buffer<double> sparse_births_{budget_};
   Buffer<uint32_t> degrees_{budget_};

@@ -19,6 +19,20 @@ enum Route : unsigned {
   // How distances between narrow points are found.
   kTree = 16,
   kTiles = 32,
+  // For the H1 sweep: hold the marked edges alone.
+  kMarks = 64,
+  // For the H1 sweep: set every class aside at once, or none.
+  kSetAside = 128,
+  kFollow = 256,
+  // How the grades of points are found.
+  kRounded = 512,
+  kExact = 1024,
+};
+
+// How many links the H1 sweep has read from lists, and how many entries those held.
+struct LinkUsage {
+  void add(size_t count) { ++links, entries += count; }
+  uint64_t links = 0, entries = 0;
 };
 
 // Each choice, given the flags that are forced.
@@ -51,6 +65,11 @@ class Routes {
     return choose(kTree, kTiles, dimension <= 10 || n >= 32768);
   }
 
+  // Grades from inner products of rounded points, rather than from the distances.
+  bool rounded(size_t n, size_t dimension) const {
+    return choose(kRounded, kExact, n >= 128 && dimension > 16);
+  }
+
   // A list of edges rather than a matrix, for the H1 sweep. `share` of the pairs are edges.
   bool edge_list(double share) const { return choose(kSparse, kDense, share < 1.0 / 32); }
 
@@ -59,16 +78,35 @@ class Routes {
     return choose(kDense, kSparse, n <= 256 || 2 * edges / n >= n / 12);
   }
 
-  // For the H1 sweep, bit matrices rather than neighbour lists, after `links` links have read
-  // `entries` list entries. A list costs its length and a bit row n / 64; the matrices must also
-  // be cleared.
-  bool bit_matrices(uint64_t n, uint64_t links, uint64_t entries) const {
-    return choose(kDense, kSparse, n <= 4096 || entries > std::max(n * n / 128, links * n / 64));
+  // For the H1 sweep, bit matrices rather than lists. A list costs its length and a bit row n / 64;
+  // the matrices must also be cleared.
+  bool bit_matrices(uint64_t n, const LinkUsage& usage) const {
+    return !(forced_ & kMarks) &&
+           choose(kDense, kSparse,
+                  n <= 4096 || usage.entries > std::max(n * n / 128, usage.links * n / 64));
   }
 
   // A second matrix, without the repeated rows, when `copies` of `rows` are repeats. Fewer slow the
   // sweep by less than half, which would not repay the memory.
   static bool drops_copies(size_t copies, size_t rows) { return 4 * copies > rows; }
+  // The marks alone rather than neighbour lists, given the mean number of each at a vertex.
+  bool marks_only(double degree, double marks) const {
+    return choose(kMarks, kSparse, degree > 48 + 4 * marks);
+  }
+
+  // Long classes. A step is about the cost of one edge to the sweep.
+  bool sets_aside() const { return !(forced_ & kFollow); }
+  // The steps that finding one death is expected to take.
+  size_t death_price(size_t n) const { return forced_ & kSetAside ? 0 : 8192 + n / 8; }
+  size_t few_classes(size_t n) const { return n / 128; }
+  // Steps between two looks at the classes' costs.
+  size_t review_interval() const { return forced_ & kSetAside ? 3 : 4096; }
+  size_t leaf_size(size_t n) const {
+    return forced_ & kSetAside ? 4 : n < 4096 ? 16 : n < 32768 ? 32 : 64;
+  }
+  // More cells give a better first cocycle, at a greater cost.
+  size_t first_cells() const { return forced_ & kSetAside ? 1 : 64; }
+  static constexpr size_t kMostLandmarks = 4096;
 
   // Beyond this ratio of degrees, looking up each pair is cheaper than reading a hub's list.
   static constexpr size_t kHubRatio = 64;

@@ -14,6 +14,9 @@ struct Workspace {
   void expect(size_t steps) const {
     if (reports) team.monitor().set_total(steps);
   }
+  void expect_more(uint64_t steps) const {
+    if (reports) team.monitor().expect_more(steps);
+  }
   void advance(size_t steps) const {
     if (reports) team.monitor().advance(steps);
   }

@@ -21,6 +21,24 @@ void for_each_bit(Word word, size_t base, Visit&& visit) {
   for (; word; word &= word - 1) visit(static_cast<uint32_t>(base + std::countr_zero(word)));
 }
 
+// The first index at which the later of two padded rows is least.
+template <class T>
+uint32_t soonest_common(const T* a, const T* b, size_t span) {
+  const auto joined = [&](size_t i) { return simd::max(simd::load(a + i), simd::load(b + i)); };
+  auto soonest = joined(0);
+#pragma GCC unroll 2
+  for (size_t i = simd::kLanes<T>; i < span; i += simd::kLanes<T>)
+    soonest = simd::min(soonest, joined(i));
+  const T least = simd::least(soonest);
+  for (size_t i = 0;; i += 64) {  // a word at a time, to spare the branch predictor
+    Word found = 0;
+    for (size_t j = 0; j < 64 && i + j < span; j += simd::kLanes<T>) {
+      found |= Word{simd::bits(joined(i + j) == least)} << j;
+    }
+    if (found) return i + std::countr_zero(found);
+  }
+}
+
 enum class Width { kOneWord, kWords, kVectors };
 
 // Operations on rows of one width.

@@ -30,11 +30,23 @@ class Monitor {
   }
 
   void report() const {
-    hook_(done_.load(std::memory_order_relaxed), total_.load(std::memory_order_relaxed));
+    const uint64_t done = done_.load(std::memory_order_relaxed);
+    const uint64_t total = total_.load(std::memory_order_relaxed);
+    hook_(done, estimating_ ? std::max(total, done + done / 16 + 1) : total);
   }
   void cancel() { cancelled_.store(true, std::memory_order_relaxed); }
   void set_total(uint64_t total) { total_.store(total, std::memory_order_relaxed); }
   void advance(uint64_t done) { done_.fetch_add(done, std::memory_order_relaxed); }
+
+  // For work whose total is not known. The calling thread renews its estimate of the steps that are
+  // left, and ends with 0. Meanwhile, and only then, any thread's add_steps() counts.
+  void expect_more(uint64_t steps) {
+    estimating_ = steps > 0;
+    set_total(done_.load(std::memory_order_relaxed) + steps);
+  }
+  void add_steps(uint64_t steps) {
+    if (estimating_) advance(steps);
+  }
 
  private:
   using Clock = std::chrono::steady_clock;
@@ -44,6 +56,7 @@ class Monitor {
   Hook hook_;
   std::thread::id caller_ = std::this_thread::get_id();
   Clock::time_point last_hook_ = Clock::now();
+  bool estimating_ = false;
   std::atomic<bool> cancelled_{false};
   alignas(64) std::atomic<uint64_t> done_{0};
   std::atomic<uint64_t> total_{0};

@@ -101,6 +101,34 @@ P multiply_add(P a, P b, P c) {
   return a * b + c;
 }
 
+// Each lane holds two 16-bit integers, and gets the sum of their products with the other pack's.
+inline Pack<int32_t> multiply_pairs(Pack<int32_t> a, Pack<int32_t> b) {
+#if defined(__AVX2__)
+  return reinterpret_cast<Pack<int32_t>>(
+      _mm256_madd_epi16(reinterpret_cast<__m256i>(a), reinterpret_cast<__m256i>(b)));
+#elif defined(__SSE2__)
+  return reinterpret_cast<Pack<int32_t>>(
+      _mm_madd_epi16(reinterpret_cast<__m128i>(a), reinterpret_cast<__m128i>(b)));
+#else
+  return (a >> 16) * (b >> 16) + (a << 16 >> 16) * (b << 16 >> 16);
+#endif
+}
+
+inline void transpose_8_by_8(const int16_t* from, size_t from_stride, int16_t* to,
+                             size_t to_stride) {
+  typedef int16_t Row __attribute__((vector_size(16)));
+  Row rows[8], next[8];
+  for (size_t i = 0; i < 8; ++i) std::memcpy(&rows[i], from + i * from_stride, sizeof(Row));
+  for (size_t round = 0; round < 3; ++round) {
+    for (size_t i = 0; i < 4; ++i) {
+      next[2 * i] = __builtin_shufflevector(rows[i], rows[i + 4], 0, 8, 1, 9, 2, 10, 3, 11);
+      next[2 * i + 1] = __builtin_shufflevector(rows[i], rows[i + 4], 4, 12, 5, 13, 6, 14, 7, 15);
+    }
+    for (size_t i = 0; i < 8; ++i) rows[i] = next[i];
+  }
+  for (size_t i = 0; i < 8; ++i) std::memcpy(to + i * to_stride, &rows[i], sizeof(Row));
+}
+
 // One bit for each lane of a comparison's result.
 template <class P>
 uint32_t bits(P comparison) {

@@ -11,6 +11,11 @@ ROUTES = {
     "loops-sparse": Route.LOOPS | Route.SPARSE | Route.TILES,
     "loops-tree-bits": Route.LOOPS | Route.DENSE | Route.TREE,
     "loops-tree-lists": Route.LOOPS | Route.SPARSE | Route.TREE,
+    "loops-marks": Route.LOOPS | Route.MARKS | Route.TILES | Route.FOLLOW | Route.ROUNDED,
+    "loops-tree-marks": Route.LOOPS | Route.MARKS | Route.TREE | Route.FOLLOW,
+    "loops-rounded": Route.LOOPS | Route.SET_ASIDE | Route.DENSE | Route.TILES | Route.ROUNDED,
+    "set-aside": Route.LOOPS | Route.SET_ASIDE | Route.DENSE | Route.TILES,
+    "set-aside-tree": Route.LOOPS | Route.SET_ASIDE | Route.MARKS | Route.TREE,
 }
 
 

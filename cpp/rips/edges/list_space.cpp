@@ -92,6 +92,7 @@ void ListSpace::bare_edges(Team& team, Buffer<Edge>& out) const {
       staged(lists_.begin(u), lists_.end(u), other,
              [&](size_t, Vertex v) { to_u[v] = kInf<double>; });
     }
+    team.monitor().add_steps(steps(end - begin, cost()));
   };
   collect(team, size(), (1 << 15) / cost() + 1, out, search);
 }

@@ -1,6 +1,6 @@
 #include "rips/edges/matrix_space.hpp"
 
-#include "geometry/matrix.hpp"
+#include "rips/edges/matrix_clusters.hpp"
 
 namespace isorips {
 namespace {
@@ -20,58 +20,29 @@ Word where(size_t first, Test test) {
 
 }  // namespace
 
-template <class T>
-MatrixSpace<T>::MatrixSpace(const T* values, size_t n, double threshold, Budget& budget, Team& team)
-    : values_(values),
-      n_(n),
-      stride_((n + 63) / 64 * 64),
-      limit_(finite_at_most<T>(threshold)),
-      grades_(budget) {
-  std::vector<double> sample = sample_entries(values, n);
-  std::erase_if(sample,
-                [&](double length) { return !(std::abs(length) < kInf<T> && length <= limit_); });
-  if (!sample.empty()) {
-    std::ranges::sort(sample);
-    const double least = sample.front(), middle = sample[sample.size() / 2];
-    const double origin = std::max(least - (middle - least), least < 0 ? -kInf<double> : 0);
-    const T scale = 1 / static_cast<T>(middle - origin);
-    if (std::isnormal(scale) && std::isfinite(static_cast<T>(origin)))
-      origin_ = origin, scale_ = scale;
+double MatrixSpace::length(Vertex a, Vertex b) const {
+  double length = kInf<double>;
+  if (grades_[a][b] != kNoEdge) lengths_.gather(a, {&b, 1}, &length);
+  return length;
+}
+
+// Whether w is in the link of uv, whose grade is `own`, where the grades leave a doubt. `length` is
+// that of uv, or NaN until it has been needed.
+bool MatrixSpace::covers(Vertex w, Vertex u, Vertex v, Grade own, double& length) const {
+  for (const auto& [end, other] : {std::pair(u, v), std::pair(v, u)}) {
+    if (grades_[w][end] + slack_ < own) continue;
+    double found[2] = {0, length};
+    lengths_.gather(
+        end, std::span<const Vertex>(std::array{w, other}).first(1 + std::isnan(length)), found);
+    length = found[1];
+    if (!enters_first(found[0], w, length, other)) return false;
   }
-  grades_.resize(n * stride_);
-  team.for_ranges(n, (1 << 17) / n + 1, [&](size_t begin, size_t end, int) {
-    for (size_t u = begin; u < end; ++u) {
-      Grade* out = &grades_[u * stride_];
-      std::transform(row(u), row(u) + n, out, [&](T length) { return grade(length); });
-      std::fill(out + n, out + stride_, kNoEdge);
-      out[u] = kNoEdge;
-    }
-  });
-}
-
-// A float's leading bits: 2,048 steps an octave, from far below the median length to 16 times it.
-template <class T>
-auto MatrixSpace<T>::grade(T length) const -> Grade {
-  constexpr int32_t kLowest = (std::bit_cast<int32_t>(16.0f) >> 12) - kNoEdge;
-  const int32_t steps =
-      std::bit_cast<int32_t>(static_cast<float>((length - origin_) * scale_)) >> 12;
-  const int32_t beyond = length > limit_ ? kNoEdge : 0;
-  return std::max(std::min(steps - kLowest, kNoEdge - 1), beyond);
-}
-
-// Whether w is in the link of uv.
-template <class T>
-bool MatrixSpace<T>::covers(Vertex w, Vertex u, Vertex v) const {
-  const T length = row(u)[v];
-  const bool before_u = enters_first(row(u)[w], w, length, v),
-             before_v = enters_first(row(w)[v], w, length, u);
-  return before_u & before_v;
+  return true;
 }
 
 // Narrows one vertex's edges down to a few that may be bare. The first edge left, to w, is kept,
 // and rules out every later edge to a vertex that w joins sooner.
-template <class T>
-class MatrixSpace<T>::Sieve {
+class MatrixSpace::Sieve {
  public:
   Sieve(const MatrixSpace& space, Budget& budget, Monitor& monitor)
       : space_(space), row_(budget), left_(budget), pacer_(monitor) {}
@@ -81,22 +52,24 @@ class MatrixSpace<T>::Sieve {
   void run(Vertex u, Keep keep) {
     // While many are left they stay in a row, where vectors serve; then they move to a list.
     const size_t stride = space_.stride_;
+    const Grade slack = space_.slack_;
     row_.resize(stride);
     Grade* row = row_.data();
-    const Grade* own = space_.grades(u);
+    const Grade* own = space_.grades_[u];
     size_t count = sift([&](size_t i) { return simd::load(own + i); });
     for (size_t before = SIZE_MAX; count > stride / kListBelow && count < before - before / 8;) {
       const Grade first = least_;
       const Vertex w = find(first);
       keep(w);
       row[w] = kNoEdge;
-      const Grade* other = space_.grades(w);
-      before = std::exchange(count, sift([&](size_t i) {
-                               const Grades left = simd::load(row + i);
-                               return simd::max(simd::load(other + i), simd::fill(first)) < left
-                                          ? simd::fill(kNoEdge)
-                                          : left;
-                             }));
+      const Grade* other = space_.grades_[w];
+      before =
+          std::exchange(count, sift([&](size_t i) {
+                          const Grades left = simd::load(row + i);
+                          return simd::max(simd::load(other + i), simd::fill(first)) < left - slack
+                                     ? simd::fill(kNoEdge)
+                                     : left;
+                        }));
     }
     left_.resize(count);
     uint64_t* next = left_.data();
@@ -142,15 +115,17 @@ class MatrixSpace<T>::Sieve {
   // Drops the first entry and those that it rules out, and returns the next first.
   uint64_t sift_list(Vertex u, uint64_t first) {
     const Vertex w = static_cast<Vertex>(first);
-    const Grade* other = space_.grades(w);
-    const Grade to_w = first >> 32;
+    const Grade* other = space_.grades_[w];
+    const Grade to_w = first >> 32, slack = space_.slack_;
     uint64_t next = UINT64_MAX, *kept = left_.begin();
     for (const uint64_t entry : left_) {
       const Vertex v = static_cast<Vertex>(entry);
       const Grade own = entry >> 32, joined = std::max(other[v], to_w);
       bool stays = (joined > own) & (v != w);
-      if (joined == own) [[unlikely]]
-        stays = !space_.covers(w, u, v);
+      if (static_cast<uint32_t>(joined - own + slack) <= 2u * slack) [[unlikely]] {
+        double length = NAN;
+        stays = !space_.covers(w, u, v, own, length);
+      }
       *kept = entry;
       kept += stays;
       next = std::min(next, entry | (uint64_t{stays} - 1));
@@ -167,63 +142,96 @@ class MatrixSpace<T>::Sieve {
   Pacer pacer_;
 };
 
-template <class T>
-void MatrixSpace<T>::edges_of(Vertex vertex, double low, double high, Buffer<Edge>& out) const {
-  const T* lengths = row(vertex);
-  const Grade* own = grades(vertex);
-  const Grade below = grade(static_cast<T>(low)) - 1;
-  const Grade above = grade(std::min(limit_, finite_at_most<T>(high))) + 1;
-  const size_t first = out.size();
-  for (size_t i = 0; i < stride_; i += 64) {
-    const Word near = where(
-        i, [&](size_t j) { return (simd::load(own + j) > below) & (simd::load(own + j) < above); });
-    Edge* next = out.extend(std::popcount(near));
-    for_each_bit(near, i, [&](Vertex other) {
-      simd::prefetch(lengths + other);
-      (next++)->v = other;
-    });
-  }
-  Edge* kept = out.begin() + first;
-  for (const Edge& found : std::span(kept, out.end())) {
-    const double length = lengths[found.v];
-    *kept = Edge::between(vertex, found.v, length);
-    kept += (length >= low) & (length <= high);
-  }
-  out.truncate(kept);
+size_t MatrixSpace::degree(Vertex vertex, double length, Buffer<Edge>&) const {
+  const Grade *own = grades_[vertex], above = grade(std::min(length, threshold())) + 1;
+  size_t count = 0;
+  for (size_t i = 0; i < stride_; i += 64)
+    count += std::popcount(where(i, [&](size_t j) { return simd::load(own + j) < above; }));
+  return count;
 }
 
-template <class T>
-bool MatrixSpace<T>::is_bare(Vertex u, Vertex v) const {
-  const Grade *a = grades(u), *b = grades(v);
-  const Grade own = a[v], above = own + 1;
+void MatrixSpace::wanted_edges_of(Vertex vertex, double low, double high, Unwanted unwanted,
+                                  Buffer<Edge>& out) const {
+  const Grade* own = grades_[vertex];
+  const Grade below = grade(low) - slack_ - 1, above = grade(std::min(high, threshold())) + 1;
+  Vertex others[2 * kTile];
+  size_t count = 0;
+  const auto flush = [&](size_t taken) {
+    double lengths[kTile];
+    count -= taken;
+    lengths_.gather(vertex, {others + count, taken}, lengths);
+    Edge* next = out.extend(taken);
+    for (size_t j = 0; j < taken; ++j) {
+      *next = Edge::between(vertex, others[count + j], lengths[j]);
+      next += (lengths[j] >= low) & (lengths[j] <= high);
+    }
+    out.truncate(next);
+  };
+  for (size_t i = 0; i < stride_; i += 64) {
+    Word near = where(
+        i, [&](size_t j) { return (simd::load(own + j) > below) & (simd::load(own + j) < above); });
+    if (unwanted.flags && i < unwanted.below)
+      near &=
+          ~(unwanted.flags[i / 64] & ~Word{0} >> (64 - std::min<size_t>(unwanted.below - i, 64)));
+    for_each_bit(near, i, [&](Vertex other) { others[count++] = other; });
+    if (count >= kTile) flush(kTile);
+  }
+  flush(count);
+}
+
+void MatrixSpace::lengths(std::span<const Vertex> rows, std::span<const Vertex> columns,
+                          double (*out)[kTile]) const {
+  for (size_t i = 0; i < rows.size(); ++i) lengths_.gather(rows[i], columns, out[i]);
+}
+
+Word MatrixSpace::joined_before(const Edge& edge, Vertex end,
+                                std::span<const Vertex> others) const {
+  const Grade *row = grades_[end], own = grade(edge.length);
+  Word joined = 0;
+  for (size_t i = 0; i < others.size(); ++i) {
+    const Vertex w = others[i];
+    bool before = row[w] <= own;
+    if (before & (row[w] + slack_ >= own)) [[unlikely]]
+      before = enters_first(length(end, w), w, edge.length, edge.other(end));
+    joined |= Word{before} << i;
+  }
+  return joined;
+}
+
+std::unique_ptr<Clusters> MatrixSpace::clusters(size_t leaf_size, Budget& budget,
+                                                Team& team) const {
+  return std::make_unique<MatrixClusters>(grades_, leaf_size, budget, team);
+}
+
+Vertex MatrixSpace::apex(Vertex u, Vertex v, Grade own, double length,
+                         const uint32_t* excluded) const {
+  const Grade *a = grades_[u], *b = grades_[v], above = own + slack_ + 1;
   for (size_t i = 0; i < stride_; i += 64) {
     Word near =
         where(i, [&](size_t j) { return simd::max(simd::load(a + j), simd::load(b + j)) < above; });
     for (; near; near &= near - 1) {
       const Vertex w = i + std::countr_zero(near);
-      if (std::max(a[w], b[w]) < own || covers(w, u, v)) return false;
+      if (excluded && excluded[w]) continue;
+      if (std::max(a[w], b[w]) + slack_ < own || covers(w, u, v, own, length)) return w;
     }
   }
-  return true;
+  return kNone;
 }
 
-template <class T>
-void MatrixSpace<T>::bare_edges(Team& team, Buffer<Edge>& out) const {
+void MatrixSpace::bare_edges(Team& team, Buffer<Edge>& out) const {
   PerMember<Sieve> sieves(team, *this, out.budget(), team.monitor());
-  collect(team, n_, (1 << 16) / n_ + 1, out,
+  collect(team, size(), (1 << 16) / size() + 1, out,
           [&](size_t begin, size_t end, int member, Buffer<Edge>& found) {
             Pacer pacer(team.monitor());
             for (Vertex u = begin; u < end; ++u) {
               sieves[member].run(u, [&](Vertex v) {
-                pacer.spend(n_ / 4);
-                if (u < v && is_bare(u, v)) found.push_back({row(u)[v], u, v});
+                pacer.spend(size() / 4);
+                if (u < v && apex(u, v, grades_[u][v], NAN, nullptr) == kNone)
+                  found.push_back({length(u, v), u, v});
               });
             }
+            team.monitor().add_steps(steps(end - begin, cost()));
           });
 }
-
-// Prim's algorithm.
-template class MatrixSpace<float>;
-template class MatrixSpace<double>;
 
 }  // namespace isorips

@@ -1,41 +1,49 @@
-// The edges of a symmetric matrix. Its diagonal is ignored.
-//
-// Reading rows is bound by memory, so searches read a copy of 16-bit grades. A grade never falls
-// as the length rises; where two grades are equal, the lengths themselves decide.
+// The edges of any source of lengths. Searches read a matrix of 16-bit grades, since reading rows
+// is bound by memory. A length is asked for only if its edge is wanted, or its grade cannot decide.
 #pragma once
 
-#include "rips/edges/space.hpp"
+#include "rips/edges/complete_space.hpp"
+#include "rips/edges/grades.hpp"
 
 namespace isorips {
 
-template <class T>
-class MatrixSpace final : public Space {
+class MatrixSpace final : public CompleteSpace {
  public:
-  MatrixSpace(const T* values, size_t n, double threshold, Budget& budget, Team& team);
+  // `lengths` outlive the space.
+  MatrixSpace(const AnyLengths& lengths, GradeMatrix grades)
+      : lengths_(lengths), grades_(std::move(grades)) {}
 
-  size_t size() const override { return n_; }
-  size_t cost() const override { return n_; }
-  double length(Vertex a, Vertex b) const override {
-    return row(a)[b] <= limit_ ? row(a)[b] : kInf<double>;
+  size_t size() const override { return grades_.size(); }
+  size_t cost() const override { return size(); }
+  double length(Vertex a, Vertex b) const override;
+  size_t degree(Vertex vertex, double length, Buffer<Edge>& scratch) const override;
+  void edges_of(Vertex vertex, double low, double high, Buffer<Edge>& out) const override {
+    wanted_edges_of(vertex, low, high, {}, out);
   }
-  void edges_of(Vertex vertex, double low, double high, Buffer<Edge>& out) const override;
+  void wanted_edges_of(Vertex vertex, double low, double high, Unwanted unwanted,
+                       Buffer<Edge>& out) const override;
   void bare_edges(Team& team, Buffer<Edge>& out) const override;
 
+  double threshold() const override { return grades_.scale().limit; }
+  void lengths(std::span<const Vertex> rows, std::span<const Vertex> columns,
+               double (*out)[kTile]) const override;
+  Word joined_before(const Edge& edge, Vertex end, std::span<const Vertex> others) const override;
+  Vertex apex(const Edge& edge, const uint32_t* excluded) const override {
+    return apex(edge.u, edge.v, grade(edge.length), edge.length, excluded);
+  }
+  std::unique_ptr<Clusters> clusters(size_t leaf_size, Budget& budget, Team& team) const override;
+
  private:
-  using Grade = int16_t;
-  static constexpr Grade kNoEdge = INT16_MAX;
   class Sieve;
 
-  const T* row(size_t vertex) const { return values_ + vertex * n_; }
-  const Grade* grades(size_t vertex) const { return &grades_[vertex * stride_]; }
-  Grade grade(T length) const;
-  bool covers(Vertex w, Vertex u, Vertex v) const;
-  bool is_bare(Vertex u, Vertex v) const;
+  Grade grade(double length) const { return grades_.scale().grade(length); }
+  bool covers(Vertex w, Vertex u, Vertex v, Grade own, double& length) const;
+  Vertex apex(Vertex u, Vertex v, Grade own, double length, const uint32_t* excluded) const;
 
-  const T* values_;
-  size_t n_, stride_;
-  T limit_, origin_ = 0, scale_ = 1;
-  Buffer<Grade> grades_;
+  const AnyLengths& lengths_;
+  GradeMatrix grades_;
+  size_t stride_ = grades_.stride();
+  Grade slack_ = grades_.slack();
 };
 
 }  // namespace isorips

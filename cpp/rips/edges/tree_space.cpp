@@ -2,7 +2,7 @@
 // Whatever passes is decided on the same lengths that every other route would see.
 #include "rips/edges/tree_space.hpp"
 
-#include "geometry/box_tree.hpp"
+#include "rips/edges/box_clusters.hpp"
 
 namespace isorips {
 namespace {
@@ -11,7 +11,7 @@ using simd::kLanes;
 using simd::Pack;
 
 template <class T, bool kSquares>
-class TreeSpace final : public Space {
+class TreeSpace final : public CompleteSpace {
   using Group = typename BoxTree<T>::Group;
   static constexpr size_t kFan = BoxTree<T>::kFan;
 
@@ -35,7 +35,7 @@ class TreeSpace final : public Space {
 
   void edges_of(Vertex vertex, double low, double high, Buffer<Edge>& out) const override {
     high = std::min<double>(high, limit_);
-    const T least = lower_bound(low), most = upper_bound(high);
+    const T least = points_.finish().least_sum(low), most = points_.finish().most_sum(high);
     const T shortest = -finite_at_most<T>(-low), longest = finite_at_most<T>(high);
     const T* centre = points_[vertex];
     const Finish<T> finish = points_.finish();
@@ -61,24 +61,64 @@ class TreeSpace final : public Space {
   void bare_edges(Team& team, Buffer<Edge>& out) const override {
     collect(team, size(), 128, out, [&](size_t begin, size_t end, int, Buffer<Edge>& found) {
       Pacer pacer(team.monitor());
-      Sieve sieve{0, upper_bound(limit_), pacer, 0, {}};
+      Sieve sieve{0, points_.finish().most_sum(limit_), pacer, 0, {}};
       for (size_t item = begin; item < end; ++item) {
         const Vertex u = tree_.vertex(item);
         const auto consider = [&](Vertex v) {
           const Edge edge = Edge::between(u, v, points_.distance(u, v));
-          if (edge.length <= limit_ && is_bare(edge)) found.push_back(edge);
+          if (edge.length <= limit_ && apex(edge, nullptr) == kNone) found.push_back(edge);
           pacer.spend(cost());
         };
         sieve.centre = u, sieve.count = 0;
         sift(tree_.top(), 0, sieve, consider);
       }
+      team.monitor().add_steps(steps(end - begin, cost()));
     });
+  }
+
+  double threshold() const override { return limit_; }
+  void lengths(std::span<const Vertex> rows, std::span<const Vertex> columns,
+               double (*out)[kTile]) const override {
+    points_.distances(rows, columns, out);
+  }
+
+  Word joined_before(const Edge& edge, Vertex end, std::span<const Vertex> others) const override {
+    Word joined = 0;
+    for (size_t i = 0; i < others.size(); ++i) {
+      joined |= Word{enters_first(points_.distance(end, others[i]), others[i], edge.length,
+                                  edge.other(end))}
+                << i;
+    }
+    return joined;
+  }
+
+  Vertex apex(const Edge& edge, const uint32_t* excluded) const override {
+    const T most = points_.finish().most_sum(edge.length);
+    Vertex found = kNone;
+    search(tree_.top(), 0, [&](const Group& group, size_t level, size_t first) {
+      if (found != kNone) return 0u;
+      const Sums to_u = nearest(group, points_[edge.u]), to_v = nearest(group, points_[edge.v]);
+      const uint32_t near = at_most(to_u, most) & at_most(to_v, most) & group.present;
+      if (level > 0) return near;
+      for_each_bit(near, 0, [&](uint32_t i) {
+        const Vertex w = tree_.vertex(first + i);
+        if (w != edge.u && w != edge.v && !(excluded && excluded[w]) &&
+            enters_first(points_.finish()(to_u[i]), w, edge.length, edge.v) &&
+            enters_first(points_.finish()(to_v[i]), w, edge.length, edge.u))
+          found = w;
+      });
+      return 0u;
+    });
+    return found;
+  }
+
+  std::unique_ptr<Clusters> clusters(size_t leaf_size, Budget& budget, Team& team) const override {
+    return std::make_unique<BoxClusters<T, kSquares>>(points_, tree_, leaf_size, budget, team);
   }
 
  private:
   static constexpr size_t kPacks = kFan / kLanes<T>;
-  static constexpr T kMargin = 256 * std::numeric_limits<T>::epsilon();
-  static constexpr T kTiny = 256 * std::numeric_limits<T>::min();
+  static constexpr T kMargin = Finish<T>::kMargin, kTiny = Finish<T>::kTiny;
 
   // A sum of terms for each item of a group.
   struct Sums {
@@ -103,13 +143,6 @@ class TreeSpace final : public Space {
       T sum;
     } witnesses[kMostWitnesses];
   };
-
-  T upper_bound(double length) const {
-    return finite_at_most<T>(points_.finish().invert(length) * (1 + kMargin) + kTiny);
-  }
-  T lower_bound(double length) const {
-    return finite_at_most<T>(points_.finish().invert(length) * (1 - kMargin) - kTiny);
-  }
 
   // Adds up difference(k, low, high) over the coordinates.
   template <class Difference>
@@ -156,25 +189,6 @@ class TreeSpace final : public Space {
   void search(size_t level, size_t number, const Choose& choose) const {
     const uint32_t chosen = choose(tree_.group(level, number), level, number * kFan);
     for_each_bit(chosen, number * kFan, [&](uint32_t item) { search(level - 1, item, choose); });
-  }
-
-  bool is_bare(const Edge& edge) const {
-    const T most = upper_bound(edge.length);
-    bool bare = true;
-    search(tree_.top(), 0, [&](const Group& group, size_t level, size_t first) {
-      if (!bare) return 0u;
-      const Sums to_u = nearest(group, points_[edge.u]), to_v = nearest(group, points_[edge.v]);
-      const uint32_t near = at_most(to_u, most) & at_most(to_v, most) & group.present;
-      if (level > 0) return near;
-      for_each_bit(near, 0, [&](uint32_t i) {
-        const Vertex w = tree_.vertex(first + i);
-        bare &= w == edge.u || w == edge.v ||
-                !enters_first(points_.finish()(to_u[i]), w, edge.length, edge.v) ||
-                !enters_first(points_.finish()(to_v[i]), w, edge.length, edge.u);
-      });
-      return 0u;
-    });
-    return bare;
   }
 
   // The items whose every point is farther from the centre than the witness is, and nearer to the
@@ -237,15 +251,17 @@ class TreeSpace final : public Space {
 }  // namespace
 
 template <class T>
-std::unique_ptr<Space> make_tree_space(const Points<T>& points, double threshold, Budget& budget,
-                                       Team& team) {
+std::unique_ptr<CompleteSpace> make_tree_space(const Points<T>& points, double threshold,
+                                               Budget& budget, Team& team) {
   if (points.finish().squares) {
     return std::make_unique<TreeSpace<T, true>>(points, threshold, budget, team);
   }
   return std::make_unique<TreeSpace<T, false>>(points, threshold, budget, team);
 }
 
-template std::unique_ptr<Space> make_tree_space(const Points<float>&, double, Budget&, Team&);
-template std::unique_ptr<Space> make_tree_space(const Points<double>&, double, Budget&, Team&);
+template std::unique_ptr<CompleteSpace> make_tree_space(const Points<float>&, double, Budget&,
+                                                        Team&);
+template std::unique_ptr<CompleteSpace> make_tree_space(const Points<double>&, double, Budget&,
+                                                        Team&);
 
 }  // namespace isorips

@@ -4,13 +4,13 @@
 #include <memory>
 
 #include "geometry/points.hpp"
-#include "rips/edges/space.hpp"
+#include "rips/edges/complete_space.hpp"
 
 namespace isorips {
 
 // `points` are narrow, not empty, and outlive the space.
 template <class T>
-std::unique_ptr<Space> make_tree_space(const Points<T>& points, double threshold, Budget& budget,
-                                       Team& team);
+std::unique_ptr<CompleteSpace> make_tree_space(const Points<T>& points, double threshold,
+                                               Budget& budget, Team& team);
 
 }  // namespace isorips

@@ -9,26 +9,31 @@ EdgeStream::EdgeStream(const Space& space, Workspace& workspace)
       work_(workspace),
       ends_(work_.budget, 1, Edge::before(-kInf<double>)),
       horizons_(work_.budget, space.size(), 0),
-      joining_(work_.budget, space.size(), false),
+      followed_(work_.budget, space.size() / 64 + 1, 0),
       band_(work_.budget),
       urgent_(work_.budget),
-      scratch_(work_.budget) {
+      scratch_(work_.budget),
+      past_edges_(work_.budget) {
   while (waiting_.size() < kSlices) waiting_.emplace_back(work_.budget);
 }
 
 Edge EdgeStream::choose_end(std::span<const Vertex> sample, const Edge& now) {
   // Longer bands read the space less often; shorter ones sooner drop vertices that have gone quiet.
-  constexpr size_t kPastPerNew = 3, kLeastNew = 8;
+  constexpr size_t kLeastNew = 8;
+  const size_t past_per_new = past_ ? 3 : 16;
   double reach = space_.reach(now.length);
   if (width_ > 0) reach = std::min(reach, now.length + 3 * width_);  // far enough, as a rule
   reach = std::max(reach, std::nextafter(now.length, kInf<double>));
   scratch_.clear();
+  size_t degrees = 0;
   for (const Vertex vertex : sample) {
-    space_.edges_of(vertex, -kInf<double>, reach, scratch_);
+    degrees += space_.degree(vertex, now.length, past_edges_);
+    space_.edges_of(vertex, now.length, reach, scratch_);
     work_.team.monitor().poll();
   }
   const auto past = std::ranges::partition(scratch_, [&](const Edge& edge) { return now < edge; });
-  const size_t wanted = past.size() / kPastPerNew + kLeastNew * sample.size();
+  const size_t wanted = degrees / past_per_new + kLeastNew * sample.size();
+  degree_ = degrees / (sample.size() + 0.0);
   const std::span<Edge> future(scratch_.begin(), past.begin());
   const auto nth = [&](size_t n) {
     if (n >= future.size()) return Edge::after(reach);
@@ -47,16 +52,17 @@ Edge EdgeStream::choose_end(std::span<const Vertex> sample, const Edge& now) {
 }
 
 // Appends the vertex's edges in this band or before it that neither end has yet delivered.
-template <class Wanted>
-void EdgeStream::fetch(Vertex vertex, Buffer<Edge>& out, Wanted wanted) const {
-  const Edge from = ends_[horizons_[vertex]], to = ends_.back();
+// Those to followed vertices lower than `below` are left to them.
+void EdgeStream::fetch(Vertex vertex, const Edge& now, Buffer<Edge>& out, Vertex below) const {
+  const Edge from = past_ ? ends_[horizons_[vertex]] : now, to = ends_.back();
   const size_t first = out.size();
-  space_.edges_of(vertex, from.length, to.length, out);
+  space_.wanted_edges_of(vertex, from.length, to.length, {followed_.data(), below}, out);
   Edge* kept = out.begin() + first;
   for (const Edge edge : std::span(kept, out.end())) {
     const Vertex other = edge.other(vertex);
     *kept = edge;
-    kept += wanted(other) & (from < edge) & !(to < edge) & (ends_[horizons_[other]] < edge);
+    kept += !(has_bit(followed_.data(), other) & (other < below)) & (from < edge) & !(to < edge) &
+            (ends_[horizons_[other]] < edge);
   }
   out.truncate(kept);
 }
@@ -64,7 +70,8 @@ void EdgeStream::fetch(Vertex vertex, Buffer<Edge>& out, Wanted wanted) const {
 void EdgeStream::start_band(std::span<const Vertex> vertices, const Edge& now, const Edge& end,
                             Buffer<Edge>& missed) {
   ends_.push_back(end);
-  for (const Vertex vertex : vertices) joining_[vertex] = true;
+  std::ranges::fill(followed_, 0);
+  for (const Vertex vertex : vertices) set_bit(followed_.data(), vertex);
   // Grouped roughly by place, so that successive vertices read the same parts of the space.
   const int shift = std::bit_width(space_.size() / (vertices.size() / 8 + 1));
   Groups<uint32_t> by_place(work_.budget, (space_.size() >> shift) + 1);
@@ -78,11 +85,10 @@ void EdgeStream::start_band(std::span<const Vertex> vertices, const Edge& now, c
   collect(work_.team, vertices.size(), (1 << 16) / space_.cost() + 1, band_,
           [&](size_t begin, size_t last, int, Buffer<Edge>& out) {
             for (const Vertex vertex : vertices.subspan(begin, last - begin)) {
-              fetch(vertex, out, [&](Vertex other) { return !joining_[other] | (vertex < other); });
+              fetch(vertex, now, out, vertex);
             }
           });
-  for (const Vertex vertex : vertices)
-    joining_[vertex] = false, horizons_[vertex] = ends_.size() - 1;
+  for (const Vertex vertex : vertices) horizons_[vertex] = ends_.size() - 1;
   Edge* kept = band_.begin();
   Pacer pacer(work_.team.monitor());
   for (const Edge edge : band_) {
@@ -114,7 +120,8 @@ bool EdgeStream::open_slice() {
 
 void EdgeStream::follow(Vertex vertex, const Edge& now, Buffer<Edge>& missed) {
   scratch_.clear();
-  fetch(vertex, scratch_, [](Vertex) { return true; });
+  fetch(vertex, now, scratch_, kNone);
+  set_bit(followed_.data(), vertex);
   horizons_[vertex] = ends_.size() - 1;
   for (const Edge& edge : scratch_) {
     if (!(now < edge)) {

@@ -17,6 +17,14 @@ class EdgeStream {
   // It lies beyond `now`, and is infinite if they have no edge left.
   Edge choose_end(std::span<const Vertex> sample, const Edge& now);
 
+  // Between bands: forgets what has been delivered. Without `past`, nothing is ever missed again.
+  void restart(bool past) {
+    std::ranges::fill(horizons_, 0);
+    past_ = past;
+  }
+  // The mean number of past edges at the vertices of the last sample.
+  double degree() const { return degree_; }
+
   // Starts a band that runs from just after `now` to `end`, following these distinct vertices.
   // Their edges up to `now` that were never delivered are added to `missed`.
   void start_band(std::span<const Vertex> vertices, const Edge& now, const Edge& end,
@@ -54,18 +62,19 @@ class EdgeStream {
   }
   bool open_slice();
 
-  template <class Wanted>
-  void fetch(Vertex vertex, Buffer<Edge>& out, Wanted wanted) const;
+  void fetch(Vertex vertex, const Edge& now, Buffer<Edge>& out, Vertex below) const;
 
   const Space& space_;
   Workspace& work_;
   Buffer<Edge> ends_;          // of each band so far, after one that is before everything
   Buffer<uint32_t> horizons_;  // for each vertex, an index into ends_
-  Buffer<uint8_t> joining_;
-  Buffer<Edge> band_, urgent_, scratch_;
+  Buffer<Word> followed_;      // a bit for each vertex
+  Buffer<Edge> band_, urgent_, scratch_, past_edges_;
   std::vector<Buffer<Edge>> waiting_;
   std::span<const Edge> run_, unopened_;  // what is left of the open slice, and of the band
   size_t opened_ = 0;
+  bool past_ = true;
+  double degree_ = 0;
   double origin_ = 0, scale_ = 0;  // from lengths to slices
   double width_ = 0;               // of the last band, if it was finite
 };

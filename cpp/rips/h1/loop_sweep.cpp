@@ -8,14 +8,18 @@
 // Invariant: both ends of a marked edge are followed, and the graph has every past edge of a
 // followed vertex. The part of a link that touches marks is therefore exact, even if u or v is not
 // followed; when that part matters, both are followed before the rest is read.
+//
+// A class that lives long would mark every edge across its hole, so it is set aside instead.
 #include "rips/h1/loop_sweep.hpp"
 
-#include <optional>
+#include <variant>
 
 #include "rips/h1/edge_stream.hpp"
+#include "rips/h1/forecast.hpp"
 #include "rips/h1/loop_gradient.hpp"
-#include "rips/h1/marked_graphs.hpp"
+#include "rips/h1/marks_only.hpp"
 #include "rips/homology/classes.hpp"
+#include "rips/long_classes/long_classes.hpp"
 
 namespace isorips {
 namespace {
@@ -27,27 +31,36 @@ class LoopSweep {
       : space_(space), work_(workspace), gradient_(gradient) {}
 
   void run() {
+    work_.expect_more(3 * Space::steps(space_.size(), space_.cost()));
     space_.bare_edges(work_.team, births_);
     work_.sorter.sort(births_, work_.team);
     Edge* kept = births_.begin();
     for (const Edge& edge : births_) {
-      if (!work_.components.merge(edge)) *kept++ = edge;
+      work_.components.merge(edge) ? forest_.push_back(edge) : void(*kept++ = edge);
       pacer_.spend(64);
     }
     births_.truncate(kept);
-    work_.expect(2 * births_.size());
     classes_.reset(work_.barcode);
+    if (complete_ && !work_.barcode.keeps_history && work_.routes.sets_aside())
+      long_classes_.emplace(*complete_, forest_, births_, work_);
+    const size_t first_bar = work_.barcode.bars.size();
 
     for (Edge now = Edge::before(-kInf<double>); now.length < kInf<double>;) {
       if (!classes_.alive()) {
         if (born_ == births_.size()) break;
         now = {births_[born_].length, births_[born_].u, births_[born_].v - 1};  // just before it
       }
-      choose_rows();
-      now = bits_ ? sweep_band(*bits_, now) : sweep_band(*lists_, now);
+      if (steps_ >= work_.routes.review_interval())
+        review({now.length, now.u, now.v + (now.v != kNone)});
+      if (graph_) std::visit([&](auto& graph) { drop_zero_marks(graph); }, *graph_);
+      Edge end = choose_end(now);
+      if (choose_graph() && now.length > births_[0].length) end = choose_end(now);
+      std::visit([&](auto& graph) { sweep_band(graph, now, end); }, *graph_);
+      now = end;
     }
-    work_.advance(classes_.alive());
     classes_.finish();
+    if (long_classes_) work_.barcode.merge_in(first_bar, long_classes_->bars());
+    work_.expect_more(0);
   }
 
  private:
@@ -56,36 +69,73 @@ class LoopSweep {
     Annotation annotation;  // of the edge from u to v
   };
 
-  void choose_rows() {
-    const uint64_t n = space_.size();
-    if (bits_) return;
-    if (work_.routes.bit_matrices(n, lists_ ? lists_->calls() : 0, lists_ ? lists_->work() : 0)) {
-      bits_.emplace(n, budget_, work_.team);
-      if (!lists_) return;
-      lists_->for_each_edge([&](Vertex u, Vertex v, Mark mark) {
-        bits_->connect(u, v, marks_[mark].annotation ? mark : 0);
-      });
-      lists_.reset();
-    } else if (!lists_) {
-      lists_.emplace(n, budget_, work_.team);
+  // The graph only ever moves on: from lists to the marks alone, and from either to bit matrices.
+  bool choose_graph() {
+    const Routes& routes = work_.routes;
+    if (graph_ && std::holds_alternative<MarkedBits>(*graph_)) return false;
+    const auto* lists = graph_ ? std::get_if<MarkedLists>(&*graph_) : nullptr;
+    const LinkUsage usage = lists    ? lists->usage()
+                            : graph_ ? std::get<MarksOnly>(*graph_).usage()
+                                     : LinkUsage{};
+    if (routes.bit_matrices(space_.size(), usage)) {
+      start_graph<MarkedBits>(space_.size());
+    } else if (graph_ && !lists) {
+      return false;
+    } else if (complete_ && routes.marks_only(stream_.degree(),
+                                              2.0 * live_marks_.size() / (followed_.size() + 1))) {
+      start_graph<MarksOnly>(*complete_);
+    } else if (!graph_) {
+      start_graph<MarkedLists>(space_.size());
+    } else {
+      return false;
     }
+    return true;
   }
 
-  // Returns where the band ended.
+  template <class Graph, class Source>
+  void start_graph(const Source& source) {
+    Graph& graph =
+        std::get<Graph>(graph_.emplace(std::in_place_type<Graph>, source, budget_, work_.team));
+    for_each_polled(live_marks_.size(), work_.team.monitor(), [&](size_t i) {
+      graph.connect(marks_[live_marks_[i]].u, marks_[live_marks_[i]].v, live_marks_[i]);
+    });
+    stream_.restart(!std::is_same_v<Graph, MarksOnly>);
+  }
+
+  // Accounts for the latest steps. Every edge before `now` has entered, and no other.
+  void review(const Edge& now) {
+    constexpr size_t kSample = 64;
+    const size_t steps = std::exchange(steps_, 0);
+    forecast_.update(steps, 2 * (births_.size() - born_) + classes_.alive());
+    if (!long_classes_ || classes_.alive() > space_.size()) return;
+    ClassId sample[kSample];
+    size_t count = 0;
+    for (size_t i = 0; i < kSample && !live_marks_.empty(); ++i) {
+      const size_t place = (++samples_ * 0x9E3779B97F4A7C15 >> 32) * live_marks_.size() >> 32;
+      Annotation& annotation = marks_[live_marks_[place]].annotation;
+      if ((annotation = classes_.resolve(annotation)))
+        sample[count++] = classes_.youngest(annotation);
+    }
+    long_classes_->charge({sample, count}, steps, classes_.alive());
+    long_classes_->set_aside_costly(classes_, now);
+  }
+
   template <class Graph>
-  Edge sweep_band(Graph& graph, const Edge& now) {
-    const Edge end = plan_band(graph, now);
+  void sweep_band(Graph& graph, const Edge& now, const Edge& end) {
+    for (size_t next = born_; next < births_.size() && !(end < births_[next]); ++next) {
+      touch(births_[next].u), touch(births_[next].v);
+    }
     stream_.start_band(followed_, now, end, missed_);
     catch_up(graph);
     for (Edge edge; stream_.next(edge);) {
       pacer_.spend(32);
+      if (++steps_ >= 4 * work_.routes.review_interval()) review(edge);
       if (const auto next = stream_.upcoming(); next.size() > 12) graph.prefetch(next[4], next[12]);
       Mark mark = 0;
       if (born_ < births_.size() && edge == births_[born_]) {
         mark = add_mark(edge, classes_.create(edge, std::array{edge.u, edge.v}));
         gradient_.record_birth(edge);
         ++born_;
-        work_.advance(1);
       } else if (!classes_.alive()) {
         if (born_ == births_.size()) break;
       } else if (touched_[edge.u] | touched_[edge.v]) {
@@ -93,18 +143,17 @@ class LoopSweep {
       }
       graph.connect(edge.u, edge.v, mark);
     }
-    return end;
   }
 
-  // Drops the marks that have become zero. Chooses the band's end, and the vertices to follow:
-  // those that marks touch, and the ends of the band's births.
+  void touch(Vertex vertex) {
+    if (!std::exchange(touched_[vertex], true)) followed_.push_back(vertex);
+  }
+
+  // Only the vertices that the other marks touch are still followed.
   template <class Graph>
-  Edge plan_band(Graph& graph, const Edge& now) {
+  void drop_zero_marks(Graph& graph) {
     for (const Vertex vertex : followed_) touched_[vertex] = false;
     followed_.clear();
-    const auto touch = [&](Vertex vertex) {
-      if (!std::exchange(touched_[vertex], true)) followed_.push_back(vertex);
-    };
     const bool crowded = classes_.alive() > space_.size();  // all are touched: not worth the look
     Mark* kept = live_marks_.begin();
     for (const Mark mark : live_marks_) {
@@ -120,7 +169,9 @@ class LoopSweep {
       }
     }
     live_marks_.truncate(kept);
+  }
 
+  Edge choose_end(const Edge& now) {
     constexpr size_t kSample = 4;
     std::vector<Vertex> sample;
     const size_t unborn = births_.size() - born_;
@@ -128,11 +179,7 @@ class LoopSweep {
       if (!followed_.empty()) sample.push_back(followed_[i * followed_.size() / kSample]);
       if (unborn) sample.push_back(births_[born_ + i * unborn / (2 * kSample)].u);
     }
-    const Edge end = stream_.choose_end(sample, now);
-    for (size_t next = born_; next < births_.size() && !(end < births_[next]); ++next) {
-      touch(births_[next].u), touch(births_[next].v);
-    }
-    return end;
+    return stream_.choose_end(sample, now);
   }
 
   template <class Graph>
@@ -142,6 +189,7 @@ class LoopSweep {
       graph.connect(missed_[i].u, missed_[i].v, 0);
       pacer_.spend(32);
     }
+    steps_ += missed_.size() / 4;
     missed_.clear();
   }
 
@@ -150,11 +198,10 @@ class LoopSweep {
   Mark fill_link(Graph& graph, const Edge& edge) {
     Vertex plain = read_link(graph, edge);
     if (apexes_.empty()) return 0;
-    if (!stream_.follows(edge.u) || !stream_.follows(edge.v)) {
-      const Vertex newcomer = stream_.follows(edge.u) ? edge.v : edge.u;
-      stream_.follow(newcomer, edge, missed_);
-      followed_.push_back(newcomer);
-      pacer_.spend(space_.cost());
+    constexpr bool kMarksOnly = std::is_same_v<Graph, MarksOnly>;
+    if constexpr (kMarksOnly) {
+      if (plain == kNone) plain = graph.other_apex(edge, apexes_), steps_ += 8;
+    } else if (follow_ends(edge)) {
       catch_up(graph);
       plain = read_link(graph, edge);
     }
@@ -168,21 +215,37 @@ class LoopSweep {
       write_coface(std::array{edge.u, edge.v}, apex.vertex, triangle);
       if (!classes_.kill(loop, edge, triangle)) continue;
       gradient_.record_pivot(edge, pivot.vertex);
-      work_.advance(1);
     }
     if (!own) return 0;
+    if constexpr (kMarksOnly) follow_ends(edge);
     gradient_.record_mark(edge, pivot.vertex, pivot.to_u, pivot.to_v);
     return add_mark(edge, own);
+  }
+
+  // Whether one end of the edge was not yet followed.
+  bool follow_ends(const Edge& edge) {
+    if (stream_.follows(edge.u) && stream_.follows(edge.v)) return false;
+    const Vertex newcomer = stream_.follows(edge.u) ? edge.v : edge.u;
+    stream_.follow(newcomer, edge, missed_);
+    followed_.push_back(newcomer);
+    pacer_.spend(space_.cost());
+    steps_ += 16;
+    return true;
   }
 
   // Fills apexes_, and returns a plain apex. One whose marks have become zero is plain.
   template <class Graph>
   Vertex read_link(Graph& graph, const Edge& edge) {
     apexes_.clear();
-    Vertex plain = graph.link(edge.u, edge.v, apexes_);
+    Vertex plain = graph.link(edge, apexes_);
+    steps_ += apexes_.size() / 2;
     Apex* kept = apexes_.begin();
     for (const Apex apex : apexes_) {
-      const bool live = marks_[apex.to_u].annotation.node | marks_[apex.to_v].annotation.node;
+      bool live = marks_[apex.to_u].annotation.node | marks_[apex.to_v].annotation.node;
+      if constexpr (std::is_same_v<Graph, MarksOnly>) {  // worth more work, as it spares a search
+        const auto [first, second] = path_through(edge, apex);
+        live = first.node != second.node || (first && field_.add(first.factor, second.factor));
+      }
       *kept = apex;
       kept += live;
       plain = std::min(plain, apex.vertex | -Vertex{live});
@@ -216,18 +279,23 @@ class LoopSweep {
   Field field_{work_.prime};
   Classes<Field> classes_{field_, 1, budget_, work_.team.monitor()};
 
-  Buffer<Edge> births_{budget_};
+  Buffer<Edge> forest_{budget_}, births_{budget_};
   size_t born_ = 0;
   EdgeStream stream_{space_, work_};
   Buffer<Vertex> followed_{budget_};
   Buffer<uint8_t> touched_{budget_, space_.size(), false};  // true wherever a mark is
   Buffer<Edge> missed_{budget_};
 
-  std::optional<MarkedLists> lists_;
-  std::optional<MarkedBits> bits_;
+  std::optional<std::variant<MarkedLists, MarksOnly, MarkedBits>> graph_;
   Buffer<Marked> marks_{budget_, 1, {}};
   Buffer<Mark> live_marks_{budget_};
   Buffer<Apex> apexes_{budget_};
+
+  const CompleteSpace* complete_ = space_.complete();
+  size_t steps_ = 0;  // since the last review
+  uint64_t samples_ = 0;
+  Forecast forecast_{work_};
+  std::optional<LongClasses> long_classes_;
 };
 
 }  // namespace

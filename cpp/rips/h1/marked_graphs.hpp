@@ -17,6 +17,11 @@ struct Apex {
   Mark to_u, to_v;
 };
 
+struct Neighbour {
+  Vertex vertex;
+  Mark mark;
+};
+
 // Neighbour lists, for large graphs of low degree.
 class MarkedLists {
  public:
@@ -45,7 +50,8 @@ class MarkedLists {
   void unmark(Vertex, Vertex) {}
 
   // Lists the link's vertices that have a marked edge to u or v. Returns a plain one, or kNone.
-  Vertex link(Vertex u, Vertex v, Buffer<Apex>& marked) {
+  Vertex link(const Edge& edge, Buffer<Apex>& marked) {
+    Vertex u = edge.u, v = edge.v;
     const bool swapped = lists_[u].size < lists_[v].size;
     if (swapped) std::swap(u, v);
     Vertex plain = kNone;
@@ -57,62 +63,44 @@ class MarkedLists {
     };
     Apex* next = marked.extend(lists_[v].size);
     if (lists_[u].size > Routes::kHubRatio * (lists_[v].size + 1)) {
-      for (const Entry entry : pool_[lists_[v]]) {
-        if (const Entry* to_u = find(u, entry.vertex))
+      for (const Neighbour entry : pool_[lists_[v]]) {
+        if (const Neighbour* to_u = find(u, entry.vertex))
           next = list(next, entry.vertex, to_u->mark, entry.mark);
       }
       marked.truncate(next);
       return plain;
     }
     pacer_.spend(4 * lists_[u].size);
-    work_ += lists_[u].size + lists_[v].size;
+    usage_.add(lists_[u].size + lists_[v].size);
     // places_[w] is where w last stood in a list. It is checked against v's list, so never cleared.
     const auto shorter = pool_[lists_[v]];
     uint32_t* places = places_.data();
-    const uint32_t base = static_cast<uint32_t>(work_);
+    const uint32_t base = static_cast<uint32_t>(usage_.entries);
     for (uint32_t i = 0; i < shorter.size(); ++i) places[shorter[i].vertex] = base + i;
-    for (const Entry to_u : pool_[lists_[u]]) {
+    for (const Neighbour to_u : pool_[lists_[u]]) {
       const uint32_t i = places[to_u.vertex] - base;
       if (i < shorter.size() && shorter[i].vertex == to_u.vertex)
         next = list(next, to_u.vertex, to_u.mark, shorter[i].mark);
     }
     marked.truncate(next);
-    ++calls_;
     return plain;
   }
 
-  // List entries read by link(), and its calls.
-  uint64_t work() const { return work_; }
-  uint64_t calls() const { return calls_; }
-
-  template <class Visit>
-  void for_each_edge(Visit visit) {
-    for (Vertex u = 0; u < lists_.size(); ++u) {
-      for (const Entry entry : pool_[lists_[u]]) {
-        if (u < entry.vertex) visit(u, entry.vertex, entry.mark);
-      }
-      pacer_.spend(16 * lists_[u].size + 1);
-    }
-  }
+  const LinkUsage& usage() const { return usage_; }
 
  private:
-  struct Entry {
-    Vertex vertex;
-    Mark mark;
-  };
-
-  const Entry* find(Vertex a, Vertex b) {
+  const Neighbour* find(Vertex a, Vertex b) {
     if (lists_[b].size < lists_[a].size) std::swap(a, b);
     pacer_.spend(lists_[a].size);
     const auto entries = pool_[lists_[a]];
-    const auto entry = std::ranges::find(entries, b, &Entry::vertex);
+    const auto entry = std::ranges::find(entries, b, &Neighbour::vertex);
     return entry == entries.end() ? nullptr : &*entry;
   }
 
-  ListPool<Entry> pool_;
-  Buffer<ListPool<Entry>::List> lists_;
+  ListPool<Neighbour> pool_;
+  Buffer<ListPool<Neighbour>::List> lists_;
   Buffer<uint32_t> places_;
-  uint64_t calls_ = 0, work_ = 0;
+  LinkUsage usage_;
   Pacer pacer_;
 };
 
@@ -156,7 +144,8 @@ class MarkedBits {
 
   // Lists one vertex from each component of the link's vertices that have a marked edge to u or v.
   // Returns a plain vertex of the link, or kNone.
-  Vertex link(Vertex u, Vertex v, Buffer<Apex>& marked) {
+  Vertex link(const Edge& edge, Buffer<Apex>& marked) {
+    Vertex u = edge.u, v = edge.v;
     if (!may_see_marks(u, v) && !may_see_marks(v, u)) return kNone;
     Word *set = sets_.data(), *rest = set + rows_.words();
     const Word *a = neighbours(u), *b = neighbours(v);

@@ -41,6 +41,18 @@ class Classes {
   // The oldest live class, if any is alive.
   ClassId oldest() const { return oldest_; }
 
+  // The next live class after one, or the number of classes.
+  ClassId next_alive(ClassId name) const {
+    while (++name < births_.size() && has_bit(dead_.data(), name)) {
+      if (!~dead_[name / 64]) name |= 63;
+    }
+    return name;
+  }
+  // Of an annotation that has just been resolved, and is not zero.
+  ClassId youngest(Annotation annotation) const {
+    return youngest(terms_of(annotation.node)).first;
+  }
+
   Annotation scaled(Annotation annotation, Scalar factor) const {
     return {annotation.node, field_.multiply(annotation.factor, factor)};
   }
@@ -102,13 +114,14 @@ class Classes {
       if (term.block) terms[kept++] = {term.key, field_.add_multiple(0, term.block, scale)};
     }
     record_relation(name, terms.first(kept), cell);
-    set_bit(dead_.data(), name);
-    nodes_[class_nodes_[name]].live_class = false;
-    store(class_nodes_[name], terms.first(kept), ++deaths_);
-    while (oldest_ < births_.size() && has_bit(dead_.data(), oldest_)) ++oldest_;
+    retire(name, terms.first(kept));
     barcode_->add(dimension_, name, births_[name], edge);
     return true;
   }
+
+  // Treats the oldest class as zero from now on, and adds no bar. A relation kills its youngest
+  // class, so no younger bar changes.
+  void set_aside_oldest() { retire(oldest_, {}); }
 
   // Adds the bars that never die.
   void finish() {
@@ -154,6 +167,13 @@ class Classes {
     const Term last = *std::ranges::max_element(terms, {}, [](const Term& t) { return t.key; });
     const uint32_t place = std::bit_width(Field::support(last.block)) - 1;
     return {last.key * Field::kPerBlock + place, Field::at(last.block, place)};
+  }
+
+  void retire(ClassId name, std::span<const Term> relation) {
+    set_bit(dead_.data(), name);
+    nodes_[class_nodes_[name]].live_class = false;
+    store(class_nodes_[name], relation, ++deaths_);
+    if (name == oldest_) oldest_ = next_alive(name);
   }
 
   uint32_t add_node(std::span<const Term> terms) {

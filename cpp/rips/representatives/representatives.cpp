@@ -43,11 +43,13 @@ void represent_components(std::span<const Bar> bars, Workspace& work, size_t coc
   });
 }
 
+}  // namespace
+
 // Just before a class dies, its coefficient in each simplex's annotation is a cocycle. On birth
 // simplices that coefficient follows from the relations of the classes that died sooner.
 void trace_cocycles(std::span<const Bar> bars, Workspace& work, Gradient& gradient, size_t count,
                     ChainList& out) {
-  if (count == 0) return;
+  if (count == 0 || bars.empty()) return;
   Monitor& monitor = work.team.monitor();
   const History& history = work.barcode.history(bars[0].dimension);
   Spread relations(history.death_order.size(), history.relations, Prime(work.prime), work.budget,
@@ -65,8 +67,6 @@ void trace_cocycles(std::span<const Bar> bars, Workspace& work, Gradient& gradie
     gradient.extend(bar.dimension, seeds, bar.death.length, chain);
   });
 }
-
-}  // namespace
 
 std::vector<Representatives> find_representatives(Workspace& work, Gradient* gradient,
                                                   size_t maxdim, size_t cocycles, size_t cycles) {

@@ -26,6 +26,10 @@ struct Representatives {
 std::vector<Representatives> find_representatives(Workspace& workspace, Gradient* gradient,
                                                   size_t maxdim, size_t cocycles, size_t cycles);
 
+// The cocycles alone, of that many of the longest among some bars of one dimension above 0.
+void trace_cocycles(std::span<const Bar> bars, Workspace& workspace, Gradient& gradient,
+                    size_t count, ChainList& out);
+
 // Extends each cocycle of H1 over its bar's death edge, by the path through the highest vertex of
 // that edge's link. That is how Ripser's order of triangles leaves it.
 void add_death_edges(Workspace& workspace, Gradient* gradient, ChainList& cocycles);

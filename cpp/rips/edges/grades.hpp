@@ -1,0 +1,71 @@
+// Lengths in 16 bits. A grade never falls as the length rises, so of two edges whose grades are far
+// enough apart the order is known; otherwise the lengths themselves decide.
+#pragma once
+
+#include <bit>
+
+#include "geometry/points.hpp"
+
+namespace isorips {
+
+using Grade = int16_t;
+inline constexpr Grade kNoEdge = INT16_MAX;
+inline constexpr Grade kMostSlack = 32;
+
+// A float's leading bits: 2,048 steps an octave, from far below the median length to 16 times it.
+struct GradeScale {
+  // `sample` holds some of the lengths, in ascending order. None above `limit` is an edge. With
+  // `shifted`, the scale starts just below them, and so is finer where they are all alike.
+  GradeScale(std::span<const double> sample, double limit, bool shifted);
+
+  Grade grade(double length) const {
+    const int32_t beyond = length > limit ? kNoEdge : 0;
+    return std::max(grade_of_relative(static_cast<float>((length - origin) * factor)), beyond);
+  }
+
+  // A relative length is (length - origin) * factor.
+  static int32_t grade_of_relative(float relative) {
+    const int32_t steps = std::bit_cast<int32_t>(relative) >> kDropped;
+    return std::min(steps - kLowest, kNoEdge - 1 - kMostSlack);
+  }
+  static float relative(Grade grade) { return std::bit_cast<float>((grade + kLowest) << kDropped); }
+
+  static constexpr int kDropped = 12;
+  static constexpr int32_t kLowest = (std::bit_cast<int32_t>(16.0f) >> kDropped) - kNoEdge;
+
+  double limit, origin = 0, factor = 1;
+};
+
+// The grades of all pairs, each of which may be too low by slack() at most, unless it is kNoEdge.
+// Rows are padded to whole words; there and on the diagonal is kNoEdge.
+class GradeMatrix {
+ public:
+  // `sample` is from lengths.sample(). `rows` is the same lengths as a square matrix, or null.
+  template <class T>
+  static GradeMatrix of(const Lengths<T>& lengths, const T* rows, std::span<const double> sample,
+                        double threshold, Budget& budget, Team& team);
+  // From bounds on the distances, where those are tight enough.
+  template <class T>
+  static GradeMatrix of_rounded(const Points<T>& points, std::span<const double> sample,
+                                double threshold, Budget& budget, Team& team);
+
+  // What either of those adds to the progress for each tile, given the cost of a length.
+  static uint64_t tile_steps(size_t cost) { return 64 + 2 * cost; }
+
+  size_t size() const { return n_; }
+  size_t stride() const { return stride_; }
+  Grade slack() const { return slack_; }
+  const GradeScale& scale() const { return scale_; }
+  const Grade* operator[](size_t vertex) const { return &grades_[vertex * stride_]; }
+
+ private:
+  GradeMatrix(size_t n, GradeScale scale, Budget& budget);
+  void store(Tile<Grade>& tile);
+
+  size_t n_, stride_;
+  Grade slack_ = 0;
+  GradeScale scale_;
+  Buffer<Grade> grades_;
+};
+
+}  // namespace isorips
