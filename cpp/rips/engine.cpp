@@ -36,6 +36,7 @@ void Engine<T>::start(size_t n, std::span<const double> births) {
   n_ = n;
   births_ = births;
   loops_ = options_.maxdim <= 1 && n > 1 && routes_.loops(n);
+  if (options_.maxdim > 1 && n >= 4) work_.expect(LinkSweep::kSteps);
   gradient_ = nullptr;
   space_.reset();
   work_.barcode.bars.clear();
@@ -159,8 +160,11 @@ void Engine<T>::from_edges() {
     return sweep_space();
   }
   if (options_.maxdim == 0 || n_ < 4) return merge_edges();
+  work_.expect(LinkSweep::kSteps);
+  work_.advance(LinkSweep::kListing);
   work_.sorter.sort(edges_, team_);
   if (n_ > kTile) stop_at_cone(n_, edges_, degrees_, team_.monitor());
+  work_.advance(LinkSweep::kSorting);
   const bool dense = routes_.dense_links(n_, edges_.size());
   if (!link_sweeps_[dense]) link_sweeps_[dense] = LinkSweep::make(dense, work_);
   gradient_ = &link_sweeps_[dense]->run(n_, edges_, std::min(options_.maxdim, n_ / 2));

@@ -78,6 +78,15 @@ class Routes {
     return choose(kDense, kSparse, n <= 256 || 2 * edges / n >= n / 12);
   }
 
+  // How many vertices the dense link sweep searches for a pivot. More find a better one, later.
+  static size_t landmarks(size_t n) { return n <= 1024 ? n : 512; }
+
+  // How many edges from `time` on to screen at once. More share their centres, but the graphs
+  // before and after them differ more. Each stretch also costs a pass over n^2 bits.
+  static size_t screened_edges(size_t n, size_t time) {
+    return landmarks(n) < n && time >= n * n / 256 ? time / 8 : 0;
+  }
+
   // For the H1 sweep, bit matrices rather than lists. A list costs its length and a bit row n / 64;
   // the matrices must also be cleared.
   bool bit_matrices(uint64_t n, const LinkUsage& usage) const {

@@ -5,8 +5,9 @@ from math import inf
 import numpy as np
 import pytest
 from scipy import sparse
+from scipy.spatial.distance import pdist, squareform
 
-from isorips import persistence
+from isorips import _native, _settings, persistence
 from rips_oracles import Reduced, add_multiple, boundary, sorted_diagrams
 
 pytestmark = pytest.mark.usefixtures("instruction_set")
@@ -95,3 +96,61 @@ def test_hubs_take_memory_in_proportion_to_their_edges(shares, maxdim):
     graph = hubs(np.random.default_rng(2), shares, 20_000)
     result = persistence(graph, maxdim, metric="precomputed", memory_limit=500 * graph.nnz)
     assert np.count_nonzero(result.diagrams[0][:, 1] == inf) == 1
+
+
+def large_matrix(kind):
+    """More vertices than are searched for a pivot."""
+    rng, n = np.random.default_rng(3), 1100
+    around, across = rng.uniform(0, 2 * np.pi, (2, n))
+    if kind == "random":
+        return squareform(rng.random(n * (n - 1) // 2))
+    points = {
+        "ring": np.c_[np.cos(around), np.sin(around)] + 0.1 * rng.normal(size=(n, 2)),
+        "sphere": np.c_[
+            np.sin(across) * np.cos(around), np.sin(across) * np.sin(around), np.cos(across)
+        ],
+        "plate": rng.random((n, 2)),
+        "cube": rng.random((n, 3)),
+        "lattice": rng.permutation(np.indices((40, 40)).reshape(2, -1).T)[:n],
+        "wide": rng.normal(size=(n, 6)),
+    }[kind]
+    return squareform(pdist(points))
+
+
+def on_links(monkeypatch, graph, matrix, **options):
+    route = _native.core.Route
+    monkeypatch.setattr(_settings, "route", route.LINKS | getattr(route, graph))
+    return persistence(matrix, 2, metric="precomputed", **options)
+
+
+@pytest.mark.parametrize(("kind", "coeff"), [("plate", 2), ("lattice", 3), ("random", 47)])
+def test_screened_edges_equal_the_textbook(kind, coeff, monkeypatch):
+    matrix = large_matrix(kind)
+    threshold = np.quantile(matrix, 0.014)
+    graph = sparse.coo_array(np.triu(matrix * (matrix <= threshold)))
+    result = on_links(monkeypatch, "DENSE", matrix, threshold=threshold, coeff=coeff)
+    assert sorted_diagrams(result) == Reduced(cliques(graph, 3), coeff).diagrams(2)
+
+
+@pytest.mark.parametrize("kind", ["ring", "sphere", "cube", "lattice", "wide"])
+def test_landmarks_give_the_edges_that_neighbour_lists_give(kind, monkeypatch):
+    matrix = large_matrix(kind)
+    threshold = np.quantile(matrix, 0.7 if kind in ("ring", "sphere") else 0.2)
+
+    def edges(graph, **options):
+        result = on_links(monkeypatch, graph, matrix, threshold=threshold, coeff=3, **options)
+        pairs = zip(result.birth_edges, result.death_edges, strict=True)
+        return [sorted(np.c_[pair].tolist()) for pair in pairs]
+
+    expected = edges("SPARSE")
+    assert edges("DENSE", n_jobs=1) == edges("DENSE", n_jobs=3) == expected
+
+
+@pytest.mark.parametrize("graph", ["DENSE", "SPARSE"])
+@pytest.mark.parametrize("threshold", [0, 0.5])
+def test_progress_has_one_total_throughout(graph, threshold, monkeypatch):
+    seen = []
+    options = {"threshold": threshold, "progress": lambda *counts: seen.append(counts)}
+    on_links(monkeypatch, graph, large_matrix("cube"), **options)
+    assert seen == sorted(seen)
+    assert {total for _, total in seen} - {0} == {seen[-1][0]}

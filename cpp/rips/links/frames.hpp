@@ -17,7 +17,7 @@ namespace isorips {
 template <Width kWidth>
 class SweepFrame {
  public:
-  explicit SweepFrame(Budget& budget) : bits_(budget) {}
+  SweepFrame(Budget& budget, Monitor& monitor) : monitor_(&monitor), bits_(budget) {}
 
   void reset(const DenseGraph& graph, std::span<const Edge> edges) {
     graph_ = &graph;
@@ -27,6 +27,9 @@ class SweepFrame {
   }
 
   void open(Vertex, Vertex, Time time) {
+    if (kWidth == Width::kVectors && sampled() && size_t(time) + 1 < edges_.size()) {
+      prefetch(index(edges_[time + 1].u)), prefetch(index(edges_[time + 1].v));
+    }
     if (time == now_ + 1) [[likely]]
       return flip(edges_[now_++]);
     seek(time);
@@ -38,8 +41,11 @@ class SweepFrame {
   size_t span() const { return graph_->size(); }
   uint32_t central(uint32_t a, uint32_t b) const {
     if constexpr (kWidth == Width::kOneWord) return soonest_common(times(a), times(b), span());
-    return soonest_common(graph_->coarse_times(a), graph_->coarse_times(b), span());
+    return graph_->central(a, b);
   }
+  size_t landmarks() const { return graph_->landmarks(); }
+  // Whether central() sees only a sample of the indices.
+  bool sampled() const { return graph_->landmarks() < span(); }
   // Small graphs keep their numbering.
   uint32_t index(Vertex v) const { return kWidth == Width::kOneWord ? v : graph_->index(v); }
   Vertex vertex(uint32_t i) const { return kWidth == Width::kOneWord ? i : graph_->vertex(i); }
@@ -47,9 +53,16 @@ class SweepFrame {
  private:
   static constexpr Time kUnopened = -2;
 
+  void prefetch(uint32_t i) const {
+    if (now_ == kUnopened) return;
+    for (size_t at = 0; at < landmarks(); at += 64) simd::prefetch(graph_->coarse_times(i) + at);
+    for (size_t word = 0; word < rows_.words(); word += 8) simd::prefetch(row(i) + word);
+  }
+
   [[gnu::noinline]] void seek(Time time) {
     if (now_ == kUnopened) bits_.assign(graph_->size() * rows_.words(), 0), now_ = 0;
-    for (const Edge& edge : edges_.subspan(std::min(now_, time), std::abs(time - now_))) flip(edge);
+    const Edge* passed = edges_.data() + std::min(now_, time);
+    for_each_polled(std::abs(time - now_), *monitor_, [&](size_t i) { flip(passed[i]); });
     now_ = time;
   }
 
@@ -63,6 +76,7 @@ class SweepFrame {
     flip_bit(&bits_[b * rows_.words()], a);
   }
 
+  Monitor* monitor_;
   const DenseGraph* graph_ = nullptr;
   std::span<const Edge> edges_;
   BitRows<kWidth> rows_;
@@ -73,7 +87,7 @@ class SweepFrame {
 // Bit rows made on demand from rows of times.
 class RowMaker {
  public:
-  explicit RowMaker(Budget& budget) : bits_(budget) {}
+  RowMaker(Budget& budget, Monitor&) : bits_(budget) {}
 
   void open(Time time, size_t span) {
     now_ = time;
@@ -131,8 +145,12 @@ class ProbeFrame<DenseGraph> : public RowMaker {
 template <>
 class ProbeFrame<SparseGraph> : public RowMaker {
  public:
-  explicit ProbeFrame(Budget& budget)
-      : RowMaker(budget), index_(budget), vertex_(budget), filled_(budget), times_(budget) {}
+  ProbeFrame(Budget& budget, Monitor& monitor)
+      : RowMaker(budget, monitor),
+        index_(budget),
+        vertex_(budget),
+        filled_(budget),
+        times_(budget) {}
 
   void reset(const SparseGraph& graph, std::span<const Edge>) {
     graph_ = &graph;

@@ -15,14 +15,26 @@ class SweepBase : public LinkSweep {
   Gradient& run(size_t n, std::span<const Edge> edges, size_t maxdim) override {
     maxdim_ = maxdim;
     matching_.reset(n, edges, maxdim, work_.team);
+    work_.advance(kBuilding);
     reduction_.reset(maxdim);
+    visits_.store(0, std::memory_order_relaxed);
     sweep();
     reduction_.finish();
+    work_.advance(edges.empty() ? kSweeping + 1 : 1);
     return matching_;
   }
 
  protected:
+  static constexpr size_t kSweeping = kSteps - kListing - kSorting - kBuilding - 1;
+
   virtual void sweep() = 0;
+
+  // Counts visits to edges, of which each gets `passes`. Any thread may call this.
+  void visited(size_t count, size_t passes) {
+    if (!work_.reports || count == 0) return;
+    const size_t total = passes * matching_.edges().size(), before = visits_.fetch_add(count);
+    work_.advance((before + count) * kSweeping / total - before * kSweeping / total);
+  }
 
   template <class Walk>
   void prepare(PerMember<Walk>& walks) {
@@ -34,6 +46,7 @@ class SweepBase : public LinkSweep {
   Workspace& work_;
   Monitor& monitor_ = work_.team.monitor();
   size_t maxdim_ = 0;
+  std::atomic<size_t> visits_{0};
   Matching<Graph> matching_{work_.prime, work_.barcode, work_.budget, monitor_};
   Reduction<Field, Graph> reduction_{Field(work_.prime), matching_,    work_.components,
                                      work_.barcode,      work_.budget, monitor_};
@@ -66,15 +79,22 @@ class DenseSweep final : public SweepBase<Field, DenseGraph> {
     this->prepare(walks);
     while (pieces_.size() < pieces) pieces_.push_back({CriticalList(work_.budget), 0});
     const size_t edges = matching_.edges().size();
-    work_.expect(edges);
+    // Cycles are traced through every critical simplex, even those whose classes die at once.
+    const Reach shallow =
+        maxdim_ == 2 && !work_.barcode.keeps_history ? Reach::kBirths : Reach::kShallow;
+    screen_.reset(matching_.graph(), matching_.edges());
     bool deep = maxdim_ == 1;  // the first edges are bare
     for (size_t start = 0; start < edges;) {
-      const size_t count = std::min(grain * pieces, edges - start);
+      size_t count = std::min(grain * pieces, edges - start);
+      if (!deep && shallow == Reach::kBirths) {
+        screen_.reach(start, matching_.pivots());
+        if (start < size_t(screen_.end())) count = std::min(count, screen_.end() - start);
+      }
       std::atomic<size_t> stop{start + count};
       work_.team.for_ranges(count, grain, [&](size_t begin, size_t end, int member) {
         if (start + begin > stop.load(std::memory_order_relaxed)) return;
         Piece& piece = pieces_[begin / grain];
-        walk_piece(walks[member], start + begin, start + end, deep, piece);
+        walk_piece(walks[member], start + begin, start + end, deep ? Reach::kDeep : shallow, piece);
         if (size_t(piece.end) < start + end) stop.store(piece.end, std::memory_order_relaxed);
       });
       size_t done = 0;
@@ -87,19 +107,22 @@ class DenseSweep final : public SweepBase<Field, DenseGraph> {
       }
       deep = done < count || reduction_.alive(maxdim_);
       start += done;
-      work_.advance(done);
+      this->visited(done, 1);
     }
   }
 
   template <class Walk>
-  [[gnu::noinline]] void walk_piece(Walk& walk, Time begin, Time end, bool deep, Piece& piece) {
+  [[gnu::noinline]] void walk_piece(Walk& walk, Time begin, Time end, Reach reach, Piece& piece) {
     const Edge* edges = matching_.edges().data();
     Vertex* pivots = matching_.pivots();
     CriticalList& critical = piece.critical;
     critical.clear();
+    const bool deep = reach == Reach::kDeep;
+    const Time screened = deep ? 0 : screen_.end();
     for (Time time = begin; time < end; ++time) {
+      if (time < screened && pivots[time] == kCleared) continue;
       const size_t first = critical.size();
-      pivots[time] = walk.walk(edges[time].u, edges[time].v, time, deep, critical);
+      pivots[time] = walk.walk(edges[time].u, edges[time].v, time, reach, critical);
       for (size_t at = first; !deep && at < critical.size(); at += critical[at + 1] + 2) {
         if (critical[at + 1] <= maxdim_) continue;
         critical.resize(first);
@@ -111,6 +134,7 @@ class DenseSweep final : public SweepBase<Field, DenseGraph> {
 
   PerMember<LinkWalk<SweepFrame<Width::kOneWord>>> narrow_{work_.team, work_.budget, monitor_};
   PerMember<LinkWalk<SweepFrame<Width::kVectors>>> wide_{work_.team, work_.budget, monitor_};
+  Screen screen_{work_.team, work_.budget};
   std::vector<Piece> pieces_;
 };
 
@@ -129,7 +153,6 @@ class SparseSweep final : public SweepBase<Field, SparseGraph> {
     this->prepare(walks_);
     const SparseGraph& graph = matching_.graph();
     const size_t edges = matching_.edges().size();
-    work_.expect(2 * edges);
     const Buffer<Vertex> owners = graph.nearby_order(monitor_);
     CriticalList critical(work_.budget);
     const size_t grain = std::max<size_t>(kEdgesPerPiece * graph.size() / (edges + 1), 1);
@@ -149,7 +172,7 @@ class SparseSweep final : public SweepBase<Field, SparseGraph> {
                 }
                 walked += owned.size();
               }
-              work_.advance(walked);
+              this->visited(walked, 2);
             });
 
     if (critical.size() >= kNone) throw std::bad_alloc();
@@ -170,7 +193,7 @@ class SparseSweep final : public SweepBase<Field, SparseGraph> {
         simd::prefetch(&critical[piece[std::min(i + 8, found - 1)]]);
         reduction_.add_edge(&critical[piece[i]], critical.end());
       }
-      work_.advance(count);
+      this->visited(count, 2);
       pacer.spend(count);
     }
   }

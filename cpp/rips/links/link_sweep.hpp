@@ -10,6 +10,10 @@ namespace isorips {
 
 class LinkSweep {
  public:
+  // Progress has a fixed total, since the edges are not counted until they are listed. Each phase
+  // has about its share of the time on a large input.
+  static constexpr size_t kSteps = 10000, kListing = 1500, kSorting = 2000, kBuilding = 1500;
+
   static std::unique_ptr<LinkSweep> make(bool dense, Workspace& workspace);
   virtual ~LinkSweep() = default;
 

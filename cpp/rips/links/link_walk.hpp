@@ -17,11 +17,18 @@ namespace isorips {
 // The critical simplices of some edges. Each is its time, its size, and its ascending vertices.
 using CriticalList = Buffer<Vertex>;
 
+// How much of an edge's critical simplices is wanted.
+enum class Reach {
+  kBirths,   // for maxdim 2: as kShallow, but none if the link is connected
+  kShallow,  // those up to dimension maxdim
+  kDeep,     // and enough of the next dimension to span their boundaries
+};
+
 template <class Frame>
 class LinkWalk {
  public:
   LinkWalk(Budget& budget, Monitor& monitor)
-      : frame_(budget), sets_(budget), path_(budget), pacer_(monitor) {}
+      : frame_(budget, monitor), sets_(budget), path_(budget), hidden_(budget), pacer_(monitor) {}
 
   template <class Graph>
   void reset(const Graph& graph, std::span<const Edge> edges, size_t maxdim) {
@@ -32,9 +39,10 @@ class LinkWalk {
     sets_.resize(2 * (maxdim + 1) * BitRows<Width::kVectors>(graph.widest_link()).words());
   }
 
-  // Appends the edge's critical simplices up to dimension maxdim, and returns its first pivot.
-  // With `deep` it adds enough simplices of the next dimension to span their boundaries.
-  [[gnu::always_inline]] Vertex walk(Vertex u, Vertex v, Time time, bool deep, CriticalList& out) {
+  // Appends the edge's critical simplices, and returns its first pivot.
+  [[gnu::always_inline]] Vertex walk(Vertex u, Vertex v, Time time, Reach reach,
+                                     CriticalList& out) {
+    const bool deep = reach == Reach::kDeep;
     if (!open(u, v, time)) {
       emit(0, out);
       return kNone;
@@ -45,8 +53,18 @@ class LinkWalk {
       if (deep) emit_bridges(0, out);
       return pivot;
     }
-    const uint32_t pivot = first_pivot();
-    if (branch(0, pivot)) descend(deep, out);
+    uint32_t pivot = first_pivot();
+    bool branches = branch(0, pivot);
+    // Only a link in several parts kills in H1 or gives birth in H2.
+    if (branches && reach == Reach::kBirths) branches = in_parts();
+    if constexpr (kWide) {
+      if (branches && frame_.sampled() &&
+          BitRows<Width::kWords>(frame_.landmarks()).count(link(0)) <= kFewLandmarks) {
+        pivot = later_pivot(0, frame_.index(u_), frame_.index(v_));
+        branches = branch(0, pivot);
+      }
+    }
+    if (branches) descend(deep, out);
     return frame_.vertex(pivot);
   }
 
@@ -75,6 +93,9 @@ class LinkWalk {
  private:
   // On 64 vertices only descend() can run long.
   static constexpr bool kSmall = std::is_same_v<Frame, SweepFrame<Width::kOneWord>>;
+  static constexpr bool kWide = std::is_same_v<Frame, SweepFrame<Width::kVectors>>;
+  // A link with so few landmarks may hold no good one, so all its vertices are tried as the pivot.
+  static constexpr size_t kFewLandmarks = 4;
 
   // At depth d the simplex is the edge and the `vertex` of steps 1 to d, of dimension d + 1.
   struct Step {
@@ -118,8 +139,49 @@ class LinkWalk {
     return frame_.rows().minus(unseen(depth), link(depth), frame_.row(pivot), pivot);
   }
 
+  // Whether the edge's link is disconnected, once it has branched.
+  bool in_parts() {
+    const auto& rows = frame_.rows();
+    rows.assign(link(1), [](auto lane) { return lane; }, unseen(0));
+    size_t read = 0;
+    const bool parts =
+        any_unreached(rows, link(0), link(1), [&](uint32_t i) { return frame_.row(i); }, read);
+    if constexpr (!kSmall) pacer_.spend(read * (rows.words() + 8));
+    return parts;
+  }
+
+  // Whether the witness sees all that is left of a link around `next`. Then no simplex is critical
+  // there. Successive branches lie close together, so one witness serves many, and each reads only
+  // the few words in which the link is hidden from it.
+  bool witnessed(size_t depth, uint32_t next) {
+    const Word *row = frame_.row(next), *left = link(depth);
+    const auto holds = [&] {
+      if (witness_ == kNone || !has_bit(left, witness_) || !has_bit(row, witness_)) return false;
+      Word seen = 0;
+      for (const Hidden& part : hidden_) seen |= part.bits & row[part.word] & left[part.word];
+      return !seen;
+    };
+    if (holds()) return ++credit_, true;
+    if (credit_ < 0) return false;
+    witness_ = frame_.central(path_[depth].pivot, next);
+    const Word* sight = frame_.row(witness_);
+    hidden_.resize(frame_.rows().words());
+    Hidden* end = hidden_.begin();
+    for_each_where(
+        hidden_.size(), [&](size_t word) { return (left[word] & ~sight[word]) != 0; },
+        [&](size_t word) {
+          const Word own = word == witness_ / 64 ? Word{1} << witness_ % 64 : 0;
+          *end++ = {word, ~(sight[word] | own)};
+        });
+    hidden_.truncate(end);
+    if (holds()) return true;
+    credit_ -= 2;
+    return false;
+  }
+
   [[gnu::noinline]] void descend(bool deep, CriticalList& out) {
     const auto& rows = frame_.rows();
+    witness_ = kNone, credit_ = 2;
     for (size_t depth = 0;;) {
       Step& step = path_[depth];
       Word* left = unseen(depth);
@@ -134,12 +196,16 @@ class LinkWalk {
       path_[depth + 1].vertex = next;
       pacer_.spend(4 * rows.words() + 32);
       const bool last = depth + 2 == maxdim_;
+      if constexpr (kWide) {
+        if (last && deep && frame_.sampled() && witnessed(depth, next)) continue;
+      }
       const Word* row = frame_.row(next);
       if (last && !deep ? !rows.overlap(link(depth), row)
                         : !rows.meet(link(depth + 1), link(depth), row)) {
         emit(depth + 1, out);
       } else if (!last) {
         ++depth;
+        witness_ = kNone;
         branch(depth, later_pivot(depth, step.pivot, next));
       } else if (deep) {
         emit_bridges(depth + 1, out);
@@ -183,6 +249,13 @@ class LinkWalk {
   Time time_ = 0;
   Buffer<Word> sets_;
   Buffer<Step> path_;
+  struct Hidden {
+    size_t word;
+    Word bits;
+  };
+  Buffer<Hidden> hidden_;
+  uint32_t witness_ = kNone;
+  int credit_ = 0;  // witnesses that fail are soon given up
   Pacer pacer_;
 };
 

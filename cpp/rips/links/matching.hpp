@@ -3,6 +3,7 @@
 
 #include "rips/homology/gradient.hpp"
 #include "rips/homology/simplex_table.hpp"
+#include "rips/links/screen.hpp"
 #include "rips/links/sparse_walk.hpp"
 
 namespace isorips {
@@ -22,10 +23,14 @@ class Matching final : public Gradient {
 
   const Graph& graph() const { return graph_; }
   std::span<const Edge> edges() const { return edges_; }
-  // Each edge's first pivot is set when the edge is walked, before any question about it.
+  // Each edge's first pivot is set when the edge is walked or screened, before any question about
+  // it.
   Vertex* pivots() { return pivots_.data(); }
 
   Vertex partner(Simplex simplex, Time time) {
+    if constexpr (std::is_same_v<Graph, DenseGraph>) {
+      if (pivots_[time] == kCleared) pivots_[time] = graph_.midway(edges_[time]);
+    }
     const Vertex pivot = pivots_[time];
     if (simplex.size() == 2) return pivot;
     const Edge& edge = edges_[time];

@@ -13,7 +13,7 @@ void SparseWalk::reset(const SparseGraph& graph, std::span<const Edge> edges, si
 }
 
 Vertex SparseWalk::walk(Vertex owner, Vertex other, Time time, CriticalList& out) {
-  if (!graph_->is_hub(owner)) return rows_.walk(owner, other, time, true, out);
+  if (!graph_->is_hub(owner)) return rows_.walk(owner, other, time, Reach::kDeep, out);
   if (marks_.empty()) marks_.assign(graph_->size(), 0);
   time_ = time;
   path_.assign(1, owner);

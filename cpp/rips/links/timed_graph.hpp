@@ -18,6 +18,10 @@ inline size_t padded(size_t count) { return (count + kTimePad - 1) / kTimePad * 
 
 // An n-by-n matrix of times. Vertices are numbered again, the most central first, so that the
 // lowest bit of a link is a vertex that sees much of it.
+//
+// Pivots are sought among the first indices, the landmarks. In a small graph all are. In a large
+// one they are the most central vertices and an even sample, and the rest follow cluster by
+// cluster, so that a small region lies in a few words of a bit row.
 class DenseGraph {
  public:
   explicit DenseGraph(Budget& budget)
@@ -29,8 +33,19 @@ class DenseGraph {
   uint32_t index(Vertex vertex) const { return index_[vertex]; }
   Vertex vertex(uint32_t index) const { return vertex_[index]; }
   const Time* times(uint32_t index) const { return &times_[index * stride_]; }
-  // The same row on a logarithmic scale, in a quarter of the room. Only above 64 vertices.
-  const uint8_t* coarse_times(uint32_t index) const { return &coarse_[index * stride_]; }
+  size_t landmarks() const { return landmarks_; }
+  // The row's landmarks on a logarithmic scale, a byte each. Only above 64 vertices.
+  const uint8_t* coarse_times(uint32_t index) const { return &coarse_[index * padded(landmarks_)]; }
+  // A landmark that joined both indices soonest, or nearly.
+  uint32_t central(uint32_t a, uint32_t b) const {
+    return soonest_common(coarse_times(a), coarse_times(b), landmarks_);
+  }
+  // A vertex in the link of an edge that is not bare, near its middle.
+  Vertex midway(const Edge& edge) const {
+    const uint32_t a = index_[edge.u], b = index_[edge.v], landmark = central(a, b);
+    const bool linked = std::max(times(a)[landmark], times(b)[landmark]) < times(a)[b];
+    return vertex_[linked ? landmark : soonest_common(times(a), times(b), size())];
+  }
   Time time(Vertex a, Vertex b) const { return times(index_[a])[index_[b]]; }
 
   Vertex least_joined(Simplex simplex) const { return simplex[0]; }  // all rows cost the same
@@ -46,7 +61,9 @@ class DenseGraph {
   }
 
  private:
-  size_t stride_ = 0;
+  void order_vertices(std::span<const Edge> edges, Monitor& monitor);
+
+  size_t stride_ = 0, landmarks_ = 0;
   Buffer<Time> times_;
   Buffer<uint8_t> coarse_;
   Buffer<uint32_t> index_;
