@@ -6,8 +6,8 @@ from numpy.testing import assert_array_equal
 
 from isorips import persistence
 from isorips._io import _parquet
-from isorips.distributed import _cloud_tables, persistence_bag, persistence_files
-from isorips.distributed._cloud_tables import CloudTable
+from isorips.distributed import _clouds, persistence_bag, persistence_files
+from isorips.distributed._clouds import CloudTable
 
 pd = pytest.importorskip("pandas")
 bag = pytest.importorskip("dask.bag")
@@ -89,7 +89,7 @@ def test_row_numbers_that_r_saved_twice_are_asked_about():
 
 @pytest.mark.parametrize("name", ["a.csv", "a.parquet"])
 def test_a_cloud_may_span_the_blocks_that_are_read(monkeypatch, name):
-    monkeypatch.setattr(_cloud_tables, "_ROWS", 7)
+    monkeypatch.setattr(_clouds, "_ROWS", 7)
     monkeypatch.setattr(_parquet, "_ROWS", 7)
     getattr(long_table(range(30)), f"to_{name[2:]}")(name, index=False)
     table = CloudTable("cloud", None, True, "utf-8")

@@ -16,7 +16,7 @@ from fuzz.fuzzing import fuzz, mutated_array, mutated_bytes, mutated_json
 from isorips import _native, read_points
 from isorips.cli import main
 from isorips.concepts import Concepts, read_word_similarity
-from isorips.distributed._cloud_tables import CloudTable
+from isorips.distributed._clouds import CloudTable
 from isorips.distributed._folder import stored_plan
 from isorips.text import Combination, Embeddings, read_dictionary, score_pairs
 from isorips.text._jobs.pair_files import PairFile, read_sentences

@@ -9,6 +9,7 @@ from isorips._extras import require
 from isorips._io._rows import Row
 from isorips._io._streams import FilePath, starts_with
 from isorips._io._tables import TableReader, name_key
+from isorips._io._writers import as_text, write_tsv
 
 _ROWS = 4096  # decoded at a time
 _BUFFER = 1 << 20  # without one, Arrow reads a row group's columns whole
@@ -116,8 +117,12 @@ class ParquetTable(TableReader):
 
 
 @contextmanager
-def parquet_writer(file: Any, names: Sequence[str], types: Sequence[Any]) -> Iterator[Any]:
-    """A function that appends a list of columns to a binary file."""
+def table_writer(file: Any, names: Sequence[str], types: Sequence[Any] | None) -> Iterator[Any]:
+    """A function that appends a list of columns: of text as TSV, or with `types` as Parquet."""
+    if types is None:
+        write_tsv(file, [as_text(names)])
+        yield lambda columns: write_tsv(file, zip(*columns, strict=True))
+        return
     if len(set(names)) < len(names):
         raise ValueError(f"Parquet needs columns of different names, not {', '.join(names)}")
     schema = arrow().schema(zip(names, types, strict=True))

@@ -5,9 +5,8 @@ from typing import NamedTuple
 
 from isorips._io import FilePath
 from isorips.concepts._concepts import Concepts, Lexicons, held_words, read_lexicons
-from isorips.concepts._evaluation import relatedness
+from isorips.concepts._evaluation import read_word_similarity, relatedness
 from isorips.concepts._graph import Node, keys_of
-from isorips.concepts._similarity_files import read_word_similarity
 from isorips.text import Embeddings, align
 from isorips.text._vocabulary import fold
 from isorips.text.evaluation import word_translation

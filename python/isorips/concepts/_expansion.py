@@ -10,7 +10,7 @@ import numpy as np
 from isorips._io import FilePath
 from isorips._running import thread_count
 from isorips.concepts._concepts import Concepts
-from isorips.concepts._corpora import Corpora
+from isorips.concepts._corpora import Census, Corpora
 from isorips.concepts._refinement import (
     Language,
     attracted,
@@ -21,8 +21,6 @@ from isorips.concepts._refinement import (
 )
 from isorips.text._embeddings import Embeddings
 from isorips.text._numeric import Vectors, unit
-
-Counts = Mapping[str, Mapping[str, int]]
 
 
 def expand(
@@ -59,10 +57,9 @@ def expand(
         vectors = Embeddings.load(vectors, normalize=False)
     elif not isinstance(vectors, Embeddings):
         vectors = Embeddings.from_gensim(vectors, normalize=False)
-    counts = None
-    if corpora is not None:
-        counts = {code: c.counts for code, c in concepts._census(corpora, encoding).items()}
-    return expand_tokens(concepts, vectors, counts, centre, refine, all_words, thread_count(n_jobs))
+    censuses = None if corpora is None else concepts._census(corpora, encoding)
+    steps = centre, refine, all_words
+    return expand_tokens(concepts, vectors, censuses, *steps, thread_count(n_jobs))
 
 
 @dataclass(frozen=True)
@@ -77,7 +74,7 @@ class _Word:
 def expand_tokens(
     concepts: Concepts,
     tokens: Embeddings,
-    counts: Counts | None,
+    censuses: Mapping[str, Census] | None,
     centre: bool,
     refine: bool,
     all_words: bool,
@@ -89,7 +86,9 @@ def expand_tokens(
     _check_fit(rows, numbers, concepts.languages)
     table, words = np.asarray(tokens.vectors, np.float32), {}
     for language in concepts.languages:
-        seen = _tokens_of(language, rows, numbers) if counts is None else counts.get(language, {})
+        seen = {} if censuses else _tokens_of(language, rows, numbers)
+        if censuses and language in censuses:
+            seen = censuses[language].counts
         found = _words_of(concepts, language, seen, rows, numbers)
         words[language] = [
             w for w in found if w.count >= min_count or (all_words and w.concept >= 0)

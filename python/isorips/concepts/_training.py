@@ -102,14 +102,10 @@ def train(
     With `n_jobs=1` the seed fixes the result; gensim's threads race by design. `save_tokens`
     names a file for the vectors as trained, which `expand` reads.
     """
-    recipe = recipe or Recipe()
     require("gensim", "gensim")
-    threads = thread_count(n_jobs)
-    censuses = concepts._census(corpora, encoding)
-    tokens = _fit(concepts, censuses, recipe, seed, encoding, threads, progress)
-    if save_tokens is not None:
-        tokens.save(save_tokens)
-    return _expanded(concepts, tokens, censuses, recipe, threads)
+    threads, censuses = thread_count(n_jobs), concepts._census(corpora, encoding)
+    stream = _Stream(concepts, censuses, recipe or Recipe(), seed, encoding)
+    return _trained(stream, threads, progress, save_tokens)
 
 
 def train_monolingual(
@@ -131,48 +127,22 @@ def train_monolingual(
     threads = thread_count(n_jobs)
     spaces: dict[str, Embeddings] = {}
     for language, census in concepts._census(corpora, encoding).items():
-        alone = {language: census}
-        tokens = _fit(concepts, alone, recipe, seed, encoding, threads, progress)
-        spaces |= _expanded(concepts, tokens, alone, recipe, threads)
+        stream = _Stream(concepts, {language: census}, recipe, seed, encoding)
+        spaces |= _trained(stream, threads, progress)
     return spaces
 
 
-def _expanded(
-    concepts: Concepts,
-    tokens: Embeddings,
-    censuses: Mapping[str, Census],
-    recipe: Recipe,
-    threads: int,
+def _trained(
+    stream: _Stream, threads: int, progress: Progress, save_tokens: FilePath | None = None
 ) -> dict[str, Embeddings]:
-    counts = {language: census.counts for language, census in censuses.items()}
-    return expand_tokens(
-        concepts,
-        tokens,
-        counts,
-        recipe.centre,
-        recipe.refine,
-        recipe.all_words,
-        threads,
-        recipe.min_count,
-    )
-
-
-def _fit(
-    concepts: Concepts,
-    censuses: Mapping[str, Census],
-    recipe: Recipe,
-    seed: int,
-    encoding: str,
-    threads: int,
-    progress: Progress,
-) -> Embeddings:
+    concepts, censuses, recipe = stream.concepts, stream.censuses, stream.recipe
     frequencies = _frequencies(concepts, censuses, recipe)
     total = sum(census.counts.total() for census in censuses.values())
-    model = _model(recipe, frequencies, total, operator.index(seed) % 2**32, threads)
+    model = _model(recipe, frequencies, total, operator.index(stream.seed) % 2**32, threads)
     if recipe.model == "fasttext":
         _spell_only_words(model.wv, {concept.id for concept in concepts})
     with reporting(progress, "words") as report:
-        stream = _Stream(concepts, censuses, recipe, seed, encoding, report, total * recipe.epochs)
+        stream.report, stream.total = report, total * recipe.epochs
         try:
             model.train(stream, total_words=total, epochs=recipe.epochs)
         finally:
@@ -181,7 +151,12 @@ def _fit(
         raise stream.error
     if not np.isfinite(model.wv.vectors).all():
         raise ValueError("training diverged; lower the learning rate")
-    return Embeddings(model.wv.index_to_key, model.wv.vectors, normalize=False)
+    tokens = Embeddings(model.wv.index_to_key, model.wv.vectors, normalize=False)
+    del model  # its other tables are as large again
+    if save_tokens is not None:
+        tokens.save(save_tokens)
+    steps = recipe.centre, recipe.refine, recipe.all_words
+    return expand_tokens(concepts, tokens, censuses, *steps, threads, recipe.min_count)
 
 
 def _frequencies(
@@ -248,8 +223,8 @@ class _Stream:
     recipe: Recipe
     seed: int
     encoding: str
-    report: ProgressCallback | None
-    total: int
+    report: ProgressCallback | None = None
+    total: int = 0
     epoch: int = 0
     done: int = 0
     stopped: bool = False

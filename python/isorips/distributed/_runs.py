@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from importlib import metadata
 from itertools import islice
 from pathlib import Path
-from typing import IO, Any, Protocol
+from typing import IO, Any
 
 from isorips._extras import require
 from isorips._io import FilePath, is_parquet
@@ -22,6 +22,8 @@ from isorips.text._jobs import Scorer
 from isorips.text._numeric import serial_blas
 
 _IN_FLIGHT = 10_000  # tasks that the scheduler holds for us; far more than a cluster runs at once
+# Writes a part of an input, on a worker, as Parquet or not, and returns its record.
+Task = Callable[[str, Part, IO[Any], bool], Any]
 _unpickling = threading.Lock()  # so that a worker's threads share one map of each table
 
 
@@ -38,12 +40,6 @@ class Report:
         earlier = len(self.files) - self.computed
         kept = f"; {earlier:,} were there already" if earlier else ""
         return f"Wrote {self.computed:,} of {len(self.files):,} parts{kept}."
-
-
-class Task(Protocol):
-    """Writes one part, on a worker, and returns its record."""
-
-    def __call__(self, path: str, part: Part, file: IO[Any], parquet: bool) -> Any: ...
 
 
 class Run:

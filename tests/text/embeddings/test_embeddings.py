@@ -1,3 +1,4 @@
+import csv
 import gzip
 import io
 import sys
@@ -47,6 +48,10 @@ def load(tmp_path):
         (b"2 2\n\t \0\0\x80?\0\0\0@\ndog \0\0@@\0\0\x80@\n", "\t"),
         ('2 2\n"cat" 1 2\ndog 3 4\n', '"cat"'),
         ('" 1 2\ndog 3 4\n', '"'),
+        ('"""" 1 2\ndog 3 4\n', '"'),
+        ('2 2\n"""" 1 2\ndog 3 4\n', '""""'),
+        ('2 2\n"new york" 1 2\ndog 3 4\n', "new york"),
+        ('"cat"\t"1"\t"2"\n""\t""\t""\n"dog"\t"3"\t"4"\n', "cat"),
         (", 1 2\ndog 3 4\n", ","),
         ("a,5,6,7 1 2\ndog 3 4\n", "a,5,6,7"),
         ("word 1 2\ndog 3 4\n", "word"),
@@ -128,6 +133,24 @@ def test_damaged_text_files(load, content, message):
 def test_a_title_is_left_out_and_named(load, top):
     with pytest.warns(UserWarning, match="left out line 1 .*vectors"):
         assert load(top + ("\ndog;3;4" if ";" in top else "\ndog 3 4")).words == ["cat", "dog"]
+
+
+@pytest.mark.parametrize("separator", ",;\t ")
+@pytest.mark.parametrize("header", [False, True])
+@pytest.mark.parametrize("quoting", [csv.QUOTE_MINIMAL, csv.QUOTE_NONNUMERIC, csv.QUOTE_ALL])
+def test_words_as_a_data_frame_quotes_them(load, separator, header, quoting):
+    words = [*(f"w{i}" for i in range(40)), '"', 'a"b', '"c"', "new york", "route 66", ",", ";"]
+    values = np.random.default_rng(0).random((len(words), 3), np.float32)
+    frame = pytest.importorskip("pandas").DataFrame(values, words)
+    for step in 1, -1:
+        table = load(frame[::step].to_csv(sep=separator, header=header, quoting=quoting))
+        assert table.words == words[::step]
+        assert_array_equal(table.vectors, values[::step])
+
+
+def test_one_bare_quotation_mark_keeps_the_others(load):
+    words = ["cat", "dog", '""""', "owl", '"']
+    assert load("".join(f"{word} 1.5 2\n" for word in words)).words == words
 
 
 @pytest.mark.parametrize("name", ["v.vec", "v.bin"])

@@ -1,19 +1,16 @@
 """From a table of pairs to a table of scores, alike for a whole file and for a partition."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import filterfalse
 from typing import IO, Any
 
-from isorips._io import FilePath, ParquetTable, as_text, parquet_writer, write_tsv
+from isorips._io import FilePath, ParquetTable, as_text, table_writer
 from isorips._running import ProgressCallback
 from isorips.text._jobs.pair_files import PairBatch, PairFile
 from isorips.text._jobs.scorer import Scorer
 from isorips.text._jobs.summary import Summary
-from isorips.text._scoring import CONTROLS, Combination, Scores, is_method, method_names
-
-_Writer = Callable[[Scores, PairBatch], None]
+from isorips.text._scoring import CONTROLS, Combination, is_method, method_names
 
 
 @dataclass(frozen=True)
@@ -37,11 +34,8 @@ class ScoreTable:
 
     @property
     def _terms(self) -> list[str]:
-        return [
-            *self.weights,
-            *self.fitted,
-            *(self.combination.weights if self.combination else ()),
-        ]
+        saved = self.combination.weights if self.combination else ()
+        return [*self.weights, *self.fitted, *saved]
 
     @property
     def _names(self) -> list[str]:
@@ -83,41 +77,22 @@ class ScoreTable:
         names, kept, summary = self._names, self.kept(pairs), self.summary()
         copied = copied or [pairs.table.columns[i] for i in kept]
         copied = [f"input_{name}" if name in names else name for name in copied]
-        with (_parquet if parquet else _tsv)(file, pairs, names, copied, kept) as write:
+        # Columns that come from Parquet keep their types; those from text stay text.
+        typed = pairs.table if parquet and isinstance(pairs.table, ParquetTable) else None
+        types = ["float64"] * len(names)
+        types += [typed.schema.field(i).type if typed else "string" for i in kept]
+        if typed:
+            typed.hold()
+        with table_writer(file, [*names, *copied], types if parquet else None) as append:
             for batch in batches:
                 scores = scorer(batch)
-                write(scores, batch)
+                if parquet:
+                    columns = typed.take(len(batch.lines)).columns if typed else batch.columns
+                    append([*map(scores.get, names), *(columns[i] for i in kept)])
+                else:
+                    numbers = [map("{:.6f}".format, scores[name].tolist()) for name in names]
+                    append([*numbers, *(as_text(batch.columns[i]) for i in kept)])
                 summary.add(scores, batch.gold)
                 if report:
                     report(summary.pairs, 0)
         return summary
-
-
-@contextmanager
-def _tsv(
-    file: Any, pairs: PairFile, names: list[str], copied: list[str], kept: list[int]
-) -> Iterator[_Writer]:
-    def write(scores: Scores, batch: PairBatch) -> None:
-        numbers = [map("{:.6f}".format, scores[name].tolist()) for name in names]
-        write_tsv(file, zip(*numbers, *(as_text(batch.columns[i]) for i in kept), strict=True))
-
-    write_tsv(file, [[*names, *as_text(copied)]])
-    yield write
-
-
-@contextmanager
-def _parquet(
-    file: Any, pairs: PairFile, names: list[str], copied: list[str], kept: list[int]
-) -> Iterator[_Writer]:
-    """Columns that come from Parquet keep their types; those from text stay text."""
-    typed = pairs.table if isinstance(pairs.table, ParquetTable) else None
-    types = [typed.schema.field(i).type if typed else "string" for i in kept]
-    if typed:
-        typed.hold()
-
-    def write(scores: Scores, batch: PairBatch) -> None:
-        columns = typed.take(len(batch.lines)).columns if typed else batch.columns
-        append([*(scores[name] for name in names), *(columns[i] for i in kept)])
-
-    with parquet_writer(file, [*names, *copied], ["float64"] * len(names) + types) as append:
-        yield write

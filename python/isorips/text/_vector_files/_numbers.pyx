@@ -108,14 +108,12 @@ cdef struct Style:
     char separator
     char mark
     bint numbered  # a row opens with its number
-    bint quoted  # quotation marks around a word are never part of it
-    bint raw  # they always are
 
 
-cdef inline const char* past_filler(const char* at, Style style) noexcept nogil:
+cdef inline const char* past_filler(const char* at, Style style, bint quotes) noexcept nogil:
     while (
         at[0] == c' ' or at[0] == c'\t' or at[0] == c'\r' or at[0] == style.separator
-        or (at[0] == c'"' and style.quoted)
+        or (at[0] == c'"' and quotes)
     ):
         at += 1
     return at
@@ -132,13 +130,13 @@ cdef inline const char* parse_row(
         if not parts(at[0], style.separator):
             return NULL
         at += 1
-    cdef bint enclosed = at[0] == c'"' and not style.raw
+    cdef bint enclosed = at[0] == c'"' and style.separator != c' '
     cdef const char* start = at + enclosed
     at = start
     while at[0] != c'\n' and (at[0] != c'"' if enclosed else not parts(at[0], style.separator)):
         at += 1
     cdef const char* end = at
-    if end == start or (enclosed and not (style.quoted and at[0] == c'"')):
+    if end == start or (enclosed and at[0] != c'"'):
         return NULL
     if start[0] == c' ' or (end - 1)[0] == c' ':
         return NULL
@@ -152,7 +150,7 @@ cdef inline const char* parse_row(
         at = number(at, style.mark, out + column)
         if at == NULL:
             return NULL
-    at = past_filler(at, style)
+    at = past_filler(at, style, style.separator != c' ')
     if at[0] != c'\n':
         return NULL
     words.append(start, end - start)
@@ -166,9 +164,7 @@ cdef Style style_of(bytes text, Py_ssize_t start, Py_ssize_t stop, dialect) exce
         raise ValueError("the text must be whole lines, and then PADDING")
     # Where commas do both jobs, a number with a fraction is quoted, and so declined.
     mark = dialect.mark if dialect.mark != dialect.separator else "0"
-    return Style(
-        ord(dialect.separator), ord(mark), dialect.numbered, dialect.quoted, dialect.raw
-    )
+    return Style(ord(dialect.separator), ord(mark), dialect.numbered)
 
 
 def count_rows(bytes text, Py_ssize_t start, Py_ssize_t stop, dialect, Py_ssize_t most):
@@ -179,7 +175,7 @@ def count_rows(bytes text, Py_ssize_t start, Py_ssize_t stop, dialect, Py_ssize_
     cdef Py_ssize_t lines = 0, rows = 0
     with nogil:
         while at < first + stop and rows < most:
-            at = past_filler(at, style)
+            at = past_filler(at, style, True)
             rows += at[0] != c'\n'
             lines += 1
             at = <const char*> memchr(at, c'\n', first + stop - at) + 1
@@ -200,7 +196,7 @@ def parse_rows(bytes text, Py_ssize_t start, Py_ssize_t stop, dialect, float[:, 
     cdef string words
     with nogil:
         while at < first + stop:
-            following = past_filler(at, style) + 1
+            following = past_filler(at, style, True) + 1
             if (following - 1)[0] != c'\n':
                 if row == room:
                     break

@@ -7,7 +7,7 @@ import sys
 import tokenize
 import zipfile
 import zlib
-from typing import IO, Any
+from typing import IO
 
 import numpy as np
 from numpy.lib import format as npy
@@ -87,8 +87,12 @@ def read_npz(request: Request) -> Contents:
     with open(path, "rb") as file:
         try:
             with np.lib.npyio.NpzFile(file, allow_pickle=False) as archive:
-                for name in "words", "vectors":
-                    _check_member(archive.zip, name, os.fstat(file.fileno()).st_size)
+                assert archive.zip
+                for info in map(archive.zip.getinfo, ["words.npy", "vectors.npy"]):
+                    inflation = 1 if info.compress_type == zipfile.ZIP_STORED else _INFLATION
+                    size = min(info.file_size, inflation * os.path.getsize(path))
+                    with archive.zip.open(info) as member:
+                        check_npy(member, size, info.filename)
                 words, vectors = archive["words"], archive["vectors"]
         except _DAMAGE as error:
             raise ValueError(
@@ -101,16 +105,8 @@ def read_npz(request: Request) -> Contents:
     return Contents(words[:limit].tolist(), vectors if limit is None else vectors[:limit].copy())
 
 
-def _check_member(archive: Any, name: str, archive_size: int) -> None:
-    """NumPy allocates whatever a header declares, so that is first held against the file."""
-    info = archive.getinfo(f"{name}.npy")
-    inflation = 1 if info.compress_type == zipfile.ZIP_STORED else _INFLATION
-    with archive.open(info) as member:
-        check_npy(member, min(info.file_size, inflation * archive_size), name)
-
-
 def check_npy(file: IO[bytes], size: int, name: object) -> None:
-    """Refuses an array whose header declares more than the limits, or than `size` bytes."""
+    """NumPy allocates what a header declares, so that is first held to the limits and `size`."""
     old = npy.read_magic(file) == (1, 0)
     shape, _, dtype = (npy.read_array_header_1_0 if old else npy.read_array_header_2_0)(file)
     check_size(shape[0] if shape else 1, math.prod(shape[1:]), name)

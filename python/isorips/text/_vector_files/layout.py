@@ -28,6 +28,7 @@ from isorips._io import (
 FILLER = ' ,;|\t\r"'
 _COUNTS = re.compile(r' *"?(\d{1,18})"?[\s,;|]+"?(\d{1,18})[\s,;|"]*', re.ASCII)
 _FIELD = re.compile(r"[^ \t]+")
+_QUOTED = re.compile(r'"([^"]|"")*"')
 _WORD_COLUMNS = {"", "word", "words", "token", "tokens", "term", "key", "label", "name", "index"}
 _OVERFLOW = 2.0**128 - 2.0**103  # from here up, a double rounds to an infinite float
 _SURELY_COUNTING = 8  # so many values that count up by one are column numbers, whatever the word
@@ -41,10 +42,8 @@ class Dialect:
     mark: str = "."
     numbered: bool = False
     """A row opens with its number."""
-    quoted: bool = False
-    """Quotation marks around a word are never part of it."""
-    raw: bool = True
-    """They are, but for a phrase's. With neither, as in TSV, they go where they had to be added."""
+    raw: bool = False
+    """As in word2vec's format, quotation marks belong to the word, but for a phrase's."""
     word_last: bool = False
 
     def split(self, line: str, width: int = 0) -> tuple[str | None, list[str]]:
@@ -64,7 +63,7 @@ class Dialect:
                 word = word.strip(" ") or line.partition(self.separator)[0]
             return word, list(map(str.strip, cells))
         fields = [field for field in _FIELD.finditer(line) if field.start()]
-        bare = (field[0].strip("\u00a0" if self.raw else '\u00a0"') for field in reversed(fields))
+        bare = (_unquoted(field[0].strip("\u00a0")) for field in reversed(fields))
         values = list(takewhile(_is_value, bare))[::-1]
         # A word such as "route 66" is sure only when a tab ends it.
         tab = line.find("\t")
@@ -76,15 +75,10 @@ class Dialect:
         end = fields[-len(values)].start() - 1
         word = line[:end].strip(" \t") or line[:end]
         swallowed = sum(map(_is_value, word.split()[1:])) >= max(len(values) // 2, 2)
-        inner = word[1:-1]
-        if (
-            _is_enclosed(word)
-            and (not self.raw or " " in word)
-            and '"' not in inner.replace('""', "")
-        ):
-            word = inner.replace('""', '"') if self.quoted or set(inner) & set('",; \t') else word
-        two_cells = (swallowed and tab != end) or (len(word) > 1 and "\t" in word)
-        return None if two_cells else word, values
+        two_cells = len(word) > 1 and "\t" in word and not _QUOTED.fullmatch(word)
+        if two_cells or (swallowed and tab != end):
+            return None, values
+        return _unquoted(word) if self.raw and " " in word else word, values
 
     def row(self, line: str, width: int, where: str) -> tuple[str, NDArray[np.float64]]:
         """The word and values of a row that the fast path declined, or an error."""
@@ -136,8 +130,8 @@ def find_layout(lines: list[Line], path: FilePath) -> Layout:
         raise ValueError(
             f"{path}, line {lines[0][0]}: expected 'rows columns', or a word and its numbers"
         )
-    if dialect.separator == SPACES:
-        dialect = _with_quoting(dialect, rows, width, '"' not in lines[0][1] and bool(declared))
+    if dialect.separator == SPACES and declared and '"' not in lines[0][1]:
+        dialect = replace(dialect, raw=not any("\t" in text[1:] for _, text in rows))
     first = declared[0] + 1 if declared else body[0][0]
     splits = [dialect.split(text, width) for _, text in rows]
     fractions = any(_is_fraction(cell) for _, cells in splits for cell in cells)
@@ -152,13 +146,8 @@ def find_layout(lines: list[Line], path: FilePath) -> Layout:
     warn_left_out(path, [f"line {number} ({text[:40]!r})" for number, text in above])
     kept = [(n, *split) for (n, _), split in zip(rows, splits, strict=True) if n >= first]
     dialect = replace(dialect, mark=_decimal_mark(dialect, kept, path))
-    ends = [re.split("[,;|]", word or "")[-1] for _, word, _ in kept]
-    if (
-        len(kept) > 1
-        and not declared
-        and all(map(_is_value, ends))
-        and any(map(_is_fraction, ends))
-    ):
+    ends = [re.split("[,;|]", _unquoted(word or ""))[-1] for _, word, _ in kept]
+    if ends[1:] and not declared and all(map(_is_value, ends)) and any(map(_is_fraction, ends)):
         raise ValueError(f"{path}, line {kept[0][0]}: expected a word before the numbers")
     if not names:
         return Layout(dialect, width, first, declared)
@@ -177,7 +166,7 @@ def _plain(lines: list[Line]) -> Layout | None:
     if not (even and re.fullmatch(r"-?\d[-+.\de ]*", numbers) and (header or word.isalpha())):
         return None
     declared = (lines[0][0], int(header[1])) if header else None
-    return Layout(Dialect(), width, lines[0][0] + bool(header), declared)
+    return Layout(Dialect(raw=bool(header)), width, lines[0][0] + bool(header), declared)
 
 
 def _is_value(cell: str) -> bool:
@@ -188,8 +177,22 @@ def _is_fraction(cell: str) -> bool:
     return ("." in cell or "," in cell) and is_number(cell)
 
 
-def _is_enclosed(word: str) -> bool:
-    return len(word) > 1 and word[0] == word[-1] == '"'
+def _unquoted(cell: str) -> str:
+    return cell[1:-1].replace('""', '"') if len(cell) > 1 and cell[0] == cell[-1] == '"' else cell
+
+
+def without_quotes(words: list[str]) -> list[str]:
+    """Undoes a table's quoting, be it of every word or of those that need it.
+
+    The second kind leaves no bare quotation mark. Where there is one, all belong to the words.
+    """
+    marked = [word for word in words if '"' in word]
+    if 2 * len(marked) > len(words):
+        return list(map(_unquoted, words))
+    if not marked or not all(map(_QUOTED.fullmatch, marked)):
+        return words
+    needed = {word: _unquoted(word) for word in marked if set(word[1:-1]) & set('",; \t')}
+    return list(map(needed.get, words, words))
 
 
 def _cells(dialect: Dialect, line: str) -> list[str]:
@@ -214,7 +217,7 @@ def _dialect(lines: list[str]) -> Dialect:
         fractions = any(_is_fraction(cell) for cells in rows for cell in cells[:-1])
         numbered = fractions or lines[0].startswith(separator)
     separator = SPACES if separator == "\t" and place != -1 else separator
-    return Dialect(separator, ".", numbered, separator != SPACES, False, place == -1)
+    return Dialect(separator, numbered=numbered, word_last=place == -1)
 
 
 def _rows(dialect: Dialect, lines: list[Line], width: int = 0) -> tuple[int, list[Line]]:
@@ -227,15 +230,6 @@ def _rows(dialect: Dialect, lines: list[Line], width: int = 0) -> tuple[int, lis
     return width, [line for line, w in zip(lines, widths, strict=True) if w == width > 0]
 
 
-def _with_quoting(dialect: Dialect, rows: list[Line], width: int, counted: bool) -> Dialect:
-    """Between spaces, quotation marks belong to the words, unless every word has them."""
-    words = [replace(dialect, raw=True).split(text, width)[0] or '""' for _, text in rows]
-    words = [word for word in words if " " not in word]  # a phrase has lost its marks already
-    tabs = any("\t" in text[1:] for _, text in rows)
-    quoted = bool(words) and all(map(_is_enclosed, words)) and (tabs or not counted)
-    return replace(dialect, quoted=quoted, raw=not (quoted or tabs))
-
-
 def _names_columns(dialect: Dialect, line: str, width: int, fractions: bool) -> bool:
     """Whether the line where vectors should start names the columns, or numbers them."""
     word, cells = dialect.split(line, width)
@@ -243,7 +237,8 @@ def _names_columns(dialect: Dialect, line: str, width: int, fractions: bool) -> 
         names = _cells(dialect, line)[-width:]
         return len(set(names)) == width > 1 and all(re.match(r"[^\W\d]", name) for name in names)
     counting = any(cells == list(map(str, range(start, start + width))) for start in (0, 1))
-    usual = (word or "").lower() in _WORD_COLUMNS and (fractions or not (dialect.raw or word))
+    word = _unquoted(word or "")
+    usual = word.lower() in _WORD_COLUMNS and (fractions or not (dialect.raw or word))
     return counting and (usual or width >= _SURELY_COUNTING)
 
 

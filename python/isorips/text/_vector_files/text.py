@@ -10,11 +10,18 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from isorips._io import ByteSource, decode, utf8_blocks
+from isorips._io import SPACES, ByteSource, decode, utf8_blocks
 from isorips._threads import ordered_starmap
 from isorips.text._vector_files._numbers import PADDING, count_rows, parse_rows
 from isorips.text._vector_files.contents import Contents, GrowingTable, Request, check_size
-from isorips.text._vector_files.layout import FILLER, Dialect, Layout, Line, find_layout
+from isorips.text._vector_files.layout import (
+    FILLER,
+    Dialect,
+    Layout,
+    Line,
+    find_layout,
+    without_quotes,
+)
 from isorips.text._vector_files.writers import split_words, unescape
 
 MAX_LINE = 1 << 21  # bytes
@@ -73,6 +80,8 @@ def read_text(source: ByteSource, request: Request) -> Contents:
             f"but the file has {'at least ' * (rows == most)}{rows}"
         )
     request.check_words(words, allowed=0)  # one broken word may be a spreadsheet's only umlaut
+    if dialect.separator == SPACES and not dialect.raw:
+        words = without_quotes(words)
     vectors = table.finish(rows)
     return Contents(words, vectors[:, layout.order] if layout.order else vectors)
 
