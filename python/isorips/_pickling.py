@@ -17,13 +17,14 @@ def pickle_under(package: str, *definitions: Any) -> None:
         definition.__module__ = package
 
 
-def redirect(former: str, package: str) -> None:
-    """Lets pickles that name a module which is gone find its classes in a package."""
+def redirect(parent: str, package: str, *former: str) -> None:
+    """Lets pickles that name `former` modules of `parent` find their classes in its `package`."""
 
     def find(name: str) -> Any:
         if name.startswith("__"):  # tools that look through sys.modules must import nothing
             raise AttributeError(name)
-        return getattr(import_module(package), name)
+        return getattr(import_module(f"{parent}.{package}"), name)
 
-    sys.modules[former] = ModuleType(former)
-    vars(sys.modules[former])["__getattr__"] = find
+    for name in (f"{parent}.{module}" for module in former):
+        sys.modules[name] = ModuleType(name)
+        vars(sys.modules[name])["__getattr__"] = find

@@ -22,6 +22,8 @@ from sklearn.base import BaseEstimator, TransformerMixin  # noqa: E402
 
 __all__ = ["VietorisRips"]
 
+_PASSED_ON = "metric", "threshold", "coeff", "sequence_edges", "n_jobs"
+
 
 class VietorisRips(TransformerMixin, BaseEstimator):  # type: ignore[misc]
     """From many point clouds or distance matrices to their diagrams, in one batch.
@@ -67,15 +69,8 @@ class VietorisRips(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         dimensions = [whole_number("a dimension", dimension, 0) for dimension in asked]
         if not dimensions:
             raise ValueError("dimensions is empty")
-        batch = persistence_batch(
-            X,
-            max(dimensions),
-            metric=self.metric,
-            threshold=self.threshold,
-            coeff=self.coeff,
-            sequence_edges=self.sequence_edges,
-            n_jobs=self.n_jobs,
-        )
+        options = {name: getattr(self, name) for name in _PASSED_ON}
+        batch = persistence_batch(X, max(dimensions), **options)
         columns = [self._diagrams(batch, dimension) for dimension in dimensions]
         if np.isscalar(self.dimensions):
             return columns[0]

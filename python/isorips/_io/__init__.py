@@ -3,7 +3,7 @@
 from ._barcodes import BAR_WRITERS, in_ripser_order
 from ._decoding import decode, line_blocks, read_lines, utf8_blocks
 from ._layouts import NOT_COORDINATES, PointFile
-from ._numbers import NumberRule, is_missing, is_number, is_text
+from ._numbers import NumberRule, counts_up, is_missing, is_number, is_text
 from ._parquet import ParquetTable, arrow, as_strings, is_parquet, table_reader, table_writer
 from ._point_files import FORMATS, full_format, read_points
 from ._rows import SPACES, Row, find_separator, split_line

@@ -16,14 +16,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from isorips import _native
-from isorips._io._numbers import BLANKS, NumberRule, is_number, is_text
-from isorips._io._rows import SPACES, find_separator, split_line
+from isorips._io._numbers import BLANKS, NumberRule, counts_up, is_number, is_text
+from isorips._io._rows import FILLER, SPACES, find_separator, line_start, split_line, uncommented
 from isorips._io._tables import OPENING, find_column
 
 _SEPARATORS = ("\t", ";", ",", "|", SPACES)
-_FILLER = " \t;,|\r"
 _CELLS = 1 << 14  # in a sample, and in a batch of the slow path
-_LAST_COMMENT = re.compile(r'^([^"#]|"[^"]*")*?((?<![^\s,;|])[-+.eE\d]*\d *#|\s#\s)')
 _FRACTION = re.compile(r"\d[.,]\d")
 _TOTAL = re.compile(r"(grand |sub)?(totals?|sum|mean|average)\W*", re.IGNORECASE)
 _ROW_NAME = re.compile(r'"[^",]*"[ \t,;]+[-\d]')  # R quotes these, and no number
@@ -72,11 +70,11 @@ class NumberTable:
         self.labels: set[int] = set()
         """The columns that hold no data."""
         every = (re.sub("\r\n?", "\n", text) if "\r" in text else text).split("\n")
-        self._text = [line.rstrip(_FILLER) for line in every[: -1 if text[-1:] == "\n" else None]]
+        self._text = [line.rstrip(FILLER) for line in every[: -1 if text[-1:] == "\n" else None]]
         self.lines: Sequence[int] = range(1, len(self._text) + 1)
         """The line of each row."""
         self._keep(map(bool, self._text))
-        sample = [_uncommented(_head(line, 200)) for line in _spread(self._text, 12)]
+        sample = [uncommented(line_start(line, 200)) for line in _spread(self._text, 12)]
         self.separator = find_separator(sample, _is_row, _SEPARATORS)
         if not any(_is_row(split_line(line, self.separator)) for line in sample):
             self.separator = SPACES
@@ -115,7 +113,7 @@ class NumberTable:
     def column(self, i: int, rows: Iterable[int] | None = None) -> list[str]:
         lines = iter(self._text) if rows is None else (self._text[row] for row in rows)
         if i == 0:  # spares splitting the long rows of a matrix
-            lines = (_head(line, 1024) for line in lines)
+            lines = (line_start(line, 1024) for line in lines)
         return ["".join(split_line(line, self.separator)[i : i + 1]) for line in lines]
 
     def name(self, i: int) -> str:
@@ -150,7 +148,7 @@ class NumberTable:
 
         starts = (line.lstrip() for line in self._text)
         self._keep((not (line[:1] == "#" and is_comment(line)) for line in starts), "a comment")
-        bare = [_uncommented(line) if "#" in line else line for line in self._text]
+        bare = [uncommented(line) if "#" in line else line for line in self._text]
         if (row := next((i for i, line in enumerate(bare) if line != self._text[i]), -1)) >= 0:
             self.notes.append(f"left out the comments that end rows, from line {self.lines[row]}")
         self._text = bare
@@ -283,14 +281,14 @@ class NumberTable:
         names = list(dropwhile(lambda cell: not cell, cells := self.cells(row)))
         index = 0 in self.labels or all(map(str.isdecimal, self.column(0, (row + 1, -1))))
         whole = all(map(str.isdecimal, names)) and len(set(names)) == len(names)
-        counting = names == list(map(str, range(len(names))))
-        return not cells[0] and whole and (index or counting) and all(self.cells(row + 1)[:2])
+        corner = not cells[0] and all(self.cells(row + 1)[:2])
+        return corner and whole and (index or counts_up(names, [0]))
 
     def _has_row_names(self, start: int, header: bool | None) -> bool:
         """Below a line that is one cell short, which is either R's header or a title."""
         rows = range(start, min(start + OPENING, len(self._text)))
         firsts = self.column(0, rows)
-        if any(firsts == [str(i + first) for i in range(len(firsts))] for first in (0, 1)):
+        if counts_up(firsts):
             return True
         distinct = all(map(str.isdecimal, firsts)) and len(set(firsts)) == len(firsts)
         if not distinct or len(self.cells(start)) < 3:
@@ -361,17 +359,16 @@ class NumberTable:
         values = np.full((len(self._text), width), np.nan)
         wanted = np.append(~skipped, np.ones(width - len(skipped), np.bool_))
         mask, blanks, count = wanted.tolist(), [""] * width, int(wanted.sum())
-        rule = NumberRule(
-            decimal, True, False, advice="give --decimal , or --decimal .", error=LineError
-        )
+        advice = "give --decimal , or --decimal ."
+        rule = NumberRule(decimal, True, False, advice=advice, error=LineError)
         step = _CELLS // width + 1
+
+        def where(i: int) -> str:
+            return f"line {self.lines[top + i // count]}:"
+
         for top in range(0, len(values), step):
             rows = map(split, self._text[top : top + step])
             cells = [cell for row in rows for cell in compress(row + blanks, mask)]
-
-            def where(i: int, top: int = top) -> str:
-                return f"line {self.lines[top + i // count]}:"
-
             block = values[top : top + step]
             block[:, wanted] = rule.read(cells, where).reshape(len(block), count)
         return values
@@ -385,18 +382,6 @@ def _spells_number(cell: str) -> bool:
 def _ascending(cells: list[str]) -> bool:
     values = NumberRule(thousands=True, checked=True).read(cells, lambda _: "the label")
     return bool((values[1:] > values[:-1]).all())
-
-
-def _head(line: str, size: int) -> str:
-    """The start of a long line, not cut within a quoted cell."""
-    if len(line) > size and line.count('"', 0, size) % 2:
-        size = line.rindex('"', 0, size)
-    return line[:size]
-
-
-def _uncommented(line: str) -> str:
-    match = "#" in line and _LAST_COMMENT.match(line)
-    return line[: line.rindex("#", 0, match.end())].rstrip(_FILLER) if match else line
 
 
 def _label_columns(rows: list[list[str]]) -> set[int]:

@@ -47,6 +47,11 @@ def is_text(cell: str) -> bool:
     return not (is_number(cell) or is_missing(cell))
 
 
+def counts_up(cells: Sequence[str], starts: Sequence[int] = (0, 1)) -> bool:
+    """Whether cells number their rows or columns, as pandas does from 0, and R from 1."""
+    return any(list(cells) == list(map(str, range(i, i + len(cells)))) for i in starts)
+
+
 @dataclass
 class NumberRule:
     """Reads batch after batch of cells, and holds them all to one decimal mark."""

@@ -17,10 +17,12 @@ Row = tuple[int, list[str]]  # the number of a row's first line, and its cells
 BARS = "|||"  # as word aligners write it; nothing is quoted
 SPACES = " "  # stands for any run of spaces and tabs
 SEPARATORS = ("\t", BARS, ";", ",", "|")  # the less likely one is within a cell, the earlier
+FILLER = " \t;,|\r"  # all that an empty row may hold
 OLD_FEED = "\N{WORD JOINER}\n"  # how version 0.2 wrote the line feeds of a doubtful TSV row
 _QUOTED = r'"[^"]*(?:""[^"]*)*"'
 _CELL = re.compile(rf'({_QUOTED}|(?!")[^\t\n]*)(\t|\Z)')
 _OPENS = re.compile(r'"(?<![^\t]")[^"\t]*(""[^"\t]*)*(\t|$)')  # a quoted cell that does not close
+_LAST_COMMENT = re.compile(r'^([^"#]|"[^"]*")*?((?<![^\s,;|])[-+.eE\d]*\d *#|\s#\s)')
 _ROW_CHARACTERS = 1 << 24  # of a TSV row that spans lines
 
 
@@ -49,6 +51,18 @@ def split_line(line: str, separator: str) -> list[str]:
             return list(map(str.strip, next(rows)))
     cells = line.split(separator)
     return list(filter(None, cells) if separator == SPACES else map(str.strip, cells))
+
+
+def line_start(line: str, size: int) -> str:
+    """The start of a long line, not cut within a quoted cell."""
+    if len(line) > size and line.count('"', 0, size) % 2:
+        size = line.rindex('"', 0, size)
+    return line[:size]
+
+
+def uncommented(line: str) -> str:
+    match = "#" in line and _LAST_COMMENT.match(line)
+    return line[: line.rindex("#", 0, match.end())].rstrip(FILLER) if match else line
 
 
 def split_rows(

@@ -10,7 +10,7 @@ from itertools import chain, islice
 from unicodedata import normalize
 
 from isorips._io._decoding import line_blocks
-from isorips._io._rows import SEPARATORS, Row, find_separator, split_line, split_rows
+from isorips._io._rows import FILLER, Row, find_separator, split_line, split_rows
 from isorips._io._streams import FilePath
 from isorips._io._writers import from_text
 
@@ -56,8 +56,7 @@ class TableReader:
         """Rows left out so far, for being empty or repeating the header."""
         lines = chain.from_iterable(line_blocks(path, encoding, keep_cr=True))
         opening = list(islice(lines, OPENING))
-        filler = "".join(SEPARATORS) + " \r"
-        filled = {i: line.rstrip("\r") for i, line in enumerate(opening) if line.strip(filler)}
+        filled = {i: line.rstrip("\r") for i, line in enumerate(opening) if line.strip(FILLER)}
         if not filled:
             raise ValueError(f"{path}: the file is empty")
 

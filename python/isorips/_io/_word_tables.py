@@ -6,6 +6,7 @@ from operator import itemgetter
 from statistics import mode
 
 from isorips._io._decoding import read_lines
+from isorips._io._numbers import counts_up
 from isorips._io._rows import SEPARATORS, SPACES, Row, find_separator, split_line
 from isorips._io._streams import FilePath
 from isorips._io._tables import OPENING
@@ -41,7 +42,7 @@ class WordTable:
         rows, top = self.rows, 0
         for i, (_, cells) in enumerate(rows[:OPENING]):
             filled = list(filter(None, cells))
-            by_pandas = len(filled) > 1 and filled == list(map(str, range(len(filled))))
+            by_pandas = len(filled) > 1 and counts_up(filled, [0])
             if by_pandas or is_header(cells):
                 top, self.rows = i, [row for row in rows[i:] if row[1] != cells]
                 if not by_pandas:

@@ -80,7 +80,7 @@ def score(files: tuple[str, ...], **options: Any) -> None:
     with atomic_binary_writer(output) if parquet else open_output(output) as sink:
         scorer = Scorer(*scoring.vectors(), table.methods, arguments)
         with reporting(bar, "pairs") as report:
-            summary = table.write(sink, pairs, pairs, scorer, parquet=parquet, report=report)
+            summary = table.write(sink, pairs, scorer, parquet=parquet, report=report)
     lines = summary.lines(pairs.table.skipped, options["gold"])
     click.echo("\n".join(lines), err=output == "-")
     if options["save_combination"]:

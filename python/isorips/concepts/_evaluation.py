@@ -8,7 +8,15 @@ from dataclasses import dataclass
 import numpy as np
 
 from isorips._inputs import as_rows
-from isorips._io import FilePath, NumberRule, WordTable, is_missing, is_number, warn_left_out
+from isorips._io import (
+    FilePath,
+    NumberRule,
+    WordTable,
+    counts_up,
+    is_missing,
+    is_number,
+    warn_left_out,
+)
 from isorips.text._alignment import check_one_space
 from isorips.text._embeddings import Embeddings
 from isorips.text._numeric import unit
@@ -99,7 +107,7 @@ def read_word_similarity(
     numbers = [i for i, cells in enumerate(columns) if 2 * sum(map(is_number, cells)) > len(full)]
     words = [i for i, cells in enumerate(columns) if i not in numbers and any(cells)]
     named = [i for i in numbers if header and header[i].lower().startswith(_SCORE_NAMES)]
-    scores = named[:1] or [i for i in numbers if i or not _counts_rows(columns[0])] or numbers
+    scores = named[:1] or [i for i in numbers if i or not counts_up(columns[0])] or numbers
     if len(scores) != 1 or len(words) < 2 or (len(words) > 2 and not header):
         raise ValueError(
             f"{path}, line {line}: cannot tell which cells are the two words and the score; "
@@ -119,7 +127,3 @@ def read_word_similarity(
 def _is_row(cells: list[str]) -> bool:
     """Also one whose score is missing, which is then refused, and not taken for a title."""
     return len(cells) > 2 and (any(map(is_number, cells)) or (all(cells) and is_missing(cells[-1])))
-
-
-def _counts_rows(cells: tuple[str, ...]) -> bool:
-    return any(cells == tuple(map(str, range(first, first + len(cells)))) for first in (0, 1))

@@ -175,9 +175,7 @@ def _score(
     parquet: bool,
 ) -> dict[str, Any]:
     pairs = table.open([path])
-    rows = rows_of(cast("TableReader", pairs.table), part, table.reading["encoding"])
+    pairs.narrow(rows_of(cast("TableReader", pairs.table), part, table.reading["encoding"]))
     with library_threads(scorer):
-        summary = table.write(
-            file, pairs, pairs.excerpt(rows), scorer, parquet=parquet, copied=copied
-        )
+        summary = table.write(file, pairs, scorer, parquet=parquet, copied=copied)
     return summary.state() | {"skipped": pairs.table.skipped}

@@ -11,8 +11,7 @@ from isorips._batch import distance_matrices
 from isorips._inputs import Floats
 from isorips._metrics import Metric
 from isorips._persistence import persistence
-from isorips.plots._common import axes
-from isorips.plots._diagrams import draw_diagrams, layers
+from isorips.plots._diagrams import axes, draw_diagrams, layers
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

@@ -28,14 +28,10 @@ __all__ = [
 
 pickle_under(__name__)
 
-# The modules that pickles of version 0.2 name, by the package that now has their classes.
-for _package, _modules in {
-    "_numeric": ["_statistics"],
-    "_vocabulary": ["_packed_words", "_subwords"],
-    "_embeddings": ["_encoder"],
-    "_scoring": ["_combination", "_explanation"],
-    "_jobs": ["_summary"],
-    "evaluation": ["_quality", "_ranking"],
-}.items():
-    for _module in _modules:
-        redirect(f"{__name__}.{_module}", f"{__name__}.{_package}")
+# Each package, and the modules under which pickles of version 0.2 name its classes.
+redirect(__name__, "_numeric", "_statistics")
+redirect(__name__, "_vocabulary", "_packed_words", "_subwords")
+redirect(__name__, "_embeddings", "_encoder")
+redirect(__name__, "_scoring", "_combination", "_explanation")
+redirect(__name__, "_jobs", "_summary")
+redirect(__name__, "evaluation", "_quality", "_ranking")

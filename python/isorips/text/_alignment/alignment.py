@@ -72,22 +72,16 @@ def align(
     known = None if dictionary is None else _known_rows(dictionary, source, target)
     with serial_blas():
         if known is not None and method in _SUPERVISED:
-            return _fitted(source, target, method, known, threads)
+            result = Alignment((_fitted(source, target, method, known, threads), target))
+            result.start, result.pairs, result.lead = "dictionary", len(known[0]), None
+            return result
         with reporting(progress, "starts") as report:
             return _learnt(source, target, method, known, seed, threads, report)
 
 
-def _aligned(
-    source: Embeddings, target: Embeddings, start: str, pairs: int, lead: float | None
-) -> Alignment:
-    result = Alignment((source, target))
-    result.start, result.pairs, result.lead = start, pairs, lead
-    return result
-
-
 def _fitted(
     source: Embeddings, target: Embeddings, method: str, known: Pairs, threads: int
-) -> Alignment:
+) -> Embeddings:
     x, y = (
         side.vectors[rows].astype(np.float32, copy=False)
         if side._normalized
@@ -104,7 +98,7 @@ def _fitted(
     else:
         all_x, all_y = (frequent_vectors(side, _RCSLS_WORDS) for side in (source, target))
         matrix = rcsls(x, y, all_x, all_y, threads)
-    return _aligned(source._mapped(matrix, threads), target, "dictionary", len(x), None)
+    return source._mapped(matrix, threads)
 
 
 def _learnt(
@@ -135,8 +129,9 @@ def _learnt(
     trusted = seeds["dictionary"] if best.start == "dictionary" else None
     first, second = extend(x, y, best.matches, rounds, trusted, threads)
     pairs = len(seeds[best.start][0]) if best.start in seeds else 0
-    source, target = source._mapped(first, threads), target._mapped(second, threads)
-    return _aligned(source, target, best.start, pairs, best.lead)
+    result = Alignment((source._mapped(first, threads), target._mapped(second, threads)))
+    result.start, result.pairs, result.lead = best.start, pairs, best.lead
+    return result
 
 
 def _known_rows(dictionary: Dictionary, source: Embeddings, target: Embeddings) -> Pairs:

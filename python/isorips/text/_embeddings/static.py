@@ -6,7 +6,7 @@ import os
 import warnings
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import cached_property, lru_cache
 from typing import Any
 
@@ -38,8 +38,7 @@ from isorips.text._vector_files import (
     of_gensim,
     of_spacy,
     read_vectors,
-    write_npz,
-    write_word2vec,
+    write_flat,
 )
 from isorips.text._vocabulary import (
     UNKNOWN,
@@ -61,16 +60,6 @@ from isorips.text._vocabulary import (
 _MAX_LOOPS = 4  # lists of stop words whose look-ups are remembered
 _MAX_NEW_WORDS = 1 << 19  # a loop that has met more unknown words than this starts afresh
 _MAX_MAPS = 16  # files that a process keeps mapped for the pickles still to come
-
-
-@dataclass(frozen=True)
-class _Origin:
-    """The file that a table is mapped from."""
-
-    path: str
-    stamp: Stamp
-    checksum: int
-    vectors: Table
 
 
 class Embeddings(WordVectors):
@@ -122,7 +111,7 @@ class Embeddings(WordVectors):
         """
         limit, threads = _checked(limit), thread_count(n_jobs)
         if starts_with(path, MAGIC):
-            self = cls._open(path, map_arrays(path, verify=verify), limit)
+            self = cls._open(map_arrays(path, verify=verify), limit)
             if normalize and not self._normalized:
                 contents = Contents(
                     self.words, np.array(self.vectors), self._vocabulary.aliases(), self._subwords
@@ -175,10 +164,8 @@ class Embeddings(WordVectors):
         with atomic_binary_writer(path) as file:
             if format == "mapped":
                 write_arrays(file, *self._stored())
-            elif format == "npz":
-                write_npz(file, *self._flat())
             else:
-                write_word2vec(file, *self._flat(), binary=format == "binary")
+                write_flat(file, format, *self._flat())
             file.flush()
             yield
 
@@ -200,12 +187,12 @@ class Embeddings(WordVectors):
     def __repr__(self) -> str:
         return f"<Embeddings: {len(self):,} words, {self.vectors.shape[1]} dimensions>"
 
-    def _mapped_file(self) -> _Origin | None:
+    def _mapped_file(self) -> ArrayFile | None:
         """The file that holds just these vectors. Once it is gone, only this map has them."""
-        origin = self._origin
         with suppress(OSError):
-            if origin and origin.vectors is self.vectors:
-                return origin if stamp(os.stat(origin.path)) == origin.stamp else None
+            if self._origin and self._origin[1] is self.vectors:
+                file = self._origin[0]
+                return file if stamp(os.stat(file.path)) == file.stamp else None
         return None
 
     def __reduce__(self) -> tuple[Any, ...]:
@@ -233,7 +220,7 @@ class Embeddings(WordVectors):
     ) -> None:
         self.vectors, self._vocabulary = vectors, vocabulary
         self._subwords, self._normalized = subwords, normalized
-        self._origin: _Origin | None = None
+        self._origin: tuple[ArrayFile, Table] | None = None
         self._loops: dict[frozenset[str], tuple[TokenLoop, NewWords]] = {}
 
     def _adopt(self, contents: Contents, normalize: bool, threads: int | None = None) -> None:
@@ -269,7 +256,7 @@ class Embeddings(WordVectors):
         return settings | {"normalized": bool(self._normalized)}, arrays | {"vectors": self.vectors}
 
     @classmethod
-    def _open(cls, path: FilePath, file: ArrayFile, limit: int | None) -> Embeddings:
+    def _open(cls, file: ArrayFile, limit: int | None) -> Embeddings:
         settings, arrays = file.settings, file.arrays
         try:
             vectors = arrays["vectors"][:limit]
@@ -280,8 +267,8 @@ class Embeddings(WordVectors):
             subwords = Subwords.restored(settings, arrays, width) if "parts" in arrays else None
             self = cls._assemble(vectors, vocabulary, subwords, settings["normalized"])
         except (KeyError, TypeError, ValueError) as error:
-            raise ValueError(f"{path}: the file is damaged ({error})") from None
-        self._origin = _Origin(os.path.realpath(path), file.stamp, file.checksum, vectors)
+            raise ValueError(f"{file.path}: the file is damaged ({error})") from None
+        self._origin = file, vectors
         return self
 
     def _flat(self) -> tuple[list[str], Table]:
@@ -379,7 +366,7 @@ def _open_once(path: str, now: Stamp, then: Stamp, checksum: int, size: int) -> 
     file = map_arrays(path, verify=now != then)
     if file.checksum != checksum:
         raise ValueError(f"{path} has changed since these embeddings were pickled")
-    return Embeddings._open(path, file, size)
+    return Embeddings._open(file, size)
 
 
 def _checked(limit: int | None) -> int | None:

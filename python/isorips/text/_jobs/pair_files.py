@@ -1,7 +1,7 @@
 """Sentence pairs from a table or from line-aligned files, a batch at a time."""
 
 from array import array
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import islice, zip_longest
 
@@ -40,6 +40,9 @@ class PairBatch:
     gold: NDArray[np.float64] | None
     numbers: dict[str, NDArray[np.float64]] = field(default_factory=dict)
     origin: str = "the table"
+
+    def place(self, row: int) -> str:
+        return f"{self.origin}, line {self.lines[row]}"
 
 
 class _AlignedFiles:
@@ -104,18 +107,16 @@ class PairFile:
         }
         if self._gold and self._gold.index in (column.index for column in self._numbers.values()):
             raise ValueError(f"the gold column {gold!r} cannot also be one of the scores")
+        self._rows: Iterable[Row] = self.table
 
-    def __iter__(self) -> Iterator[PairBatch]:
-        return self._batches(iter(self.table))
-
-    def excerpt(self, rows: Iterator[Row]) -> Iterator[PairBatch]:
-        """Some rows of a table that was once read whole, which settled what its commas mean."""
+    def narrow(self, rows: Iterator[Row]) -> None:
+        """To some rows of a table that was once read whole, which settled what its commas mean."""
+        self._rows = rows
         for column in filter(None, [self._gold, *self._numbers.values()]):
             column.rule.checked = True
-        return self._batches(rows)
 
-    def _batches(self, rows: Iterator[Row]) -> Iterator[PairBatch]:
-        for lines, columns in column_batches(rows, BATCH):
+    def __iter__(self) -> Iterator[PairBatch]:
+        for lines, columns in column_batches(iter(self._rows), BATCH):
             yield PairBatch(
                 lines,
                 columns,

@@ -1,13 +1,13 @@
 """From a table of pairs to a table of scores, alike for a whole file and for a partition."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from itertools import filterfalse
 from typing import IO, Any
 
 from isorips._io import FilePath, ParquetTable, as_text, table_writer
 from isorips._running import ProgressCallback
-from isorips.text._jobs.pair_files import PairBatch, PairFile
+from isorips.text._jobs.pair_files import PairFile
 from isorips.text._jobs.scorer import Scorer
 from isorips.text._jobs.summary import Summary
 from isorips.text._scoring import CONTROLS, Combination, is_method, method_names
@@ -63,14 +63,13 @@ class ScoreTable:
         self,
         file: IO[Any],
         pairs: PairFile,
-        batches: Iterable[PairBatch],
         scorer: Scorer,
         *,
         parquet: bool,
         copied: Sequence[str] | None = None,
         report: ProgressCallback | None = None,
     ) -> Summary:
-        """Scores batches of `pairs` into a text file, or a binary one for Parquet.
+        """Scores `pairs` into a text file, or a binary one for Parquet.
 
         `copied` gives the kept columns other names than this table's own.
         """
@@ -84,7 +83,7 @@ class ScoreTable:
         if typed:
             typed.hold()
         with table_writer(file, [*names, *copied], types if parquet else None) as append:
-            for batch in batches:
+            for batch in pairs:
                 scores = scorer(batch)
                 if parquet:
                     columns = typed.take(len(batch.lines)).columns if typed else batch.columns

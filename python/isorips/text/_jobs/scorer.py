@@ -28,13 +28,14 @@ class Scorer:
                 batch.sources, batch.targets, *self._settings, columns=batch.numbers, **self.options
             )
         except SentenceTooLong as error:
-            raise _too_long(error, batch, error.index, _SKIP) from None
+            raise ValueError(error.at(batch.place(error.index), _SKIP)) from None
 
     def check(self, columns: Sequence[str]) -> Scores:
         """Scores a pair of any words, so that a wrong option is refused before any work."""
-        sources, targets = [_any_words(self.source_vectors)], [_any_words(self.target_vectors)]
+        sides = self.source_vectors, self.target_vectors
+        a, b = ([s.words[:9] if isinstance(s, Embeddings) else list("abc")] for s in sides)
         own = {name: [0.0] for name in columns}
-        return score_pairs(sources, targets, *self._settings, columns=own, **self.options)
+        return score_pairs(a, b, *self._settings, columns=own, **self.options)
 
     def explain(self, batch: PairBatch, row: int) -> Explanation:
         options = {k: v for k, v in self.options.items() if k not in ("skip_long", "n_jobs")}
@@ -44,16 +45,8 @@ class Scorer:
                 batch.sources[row], batch.targets[row], *self._settings, columns=columns, **options
             )
         except SentenceTooLong as error:
-            raise _too_long(error, batch, row, "") from None
+            raise ValueError(error.at(batch.place(row), "")) from None
 
     @property
     def _settings(self) -> tuple[WordVectors, WordVectors, Sequence[str]]:
         return self.source_vectors, self.target_vectors, self.methods
-
-
-def _any_words(vectors: WordVectors) -> list[str]:
-    return vectors.words[:9] if isinstance(vectors, Embeddings) else ["a", "b", "c"]
-
-
-def _too_long(error: SentenceTooLong, batch: PairBatch, row: int, remedy: str) -> ValueError:
-    return ValueError(error.at(f"{batch.origin}, line {batch.lines[row]}", remedy))

@@ -61,6 +61,7 @@ def typed(arrays: dict[str, NDArray[Any]], name: str, kinds: str, *shape: int | 
 
 @dataclass(frozen=True)
 class ArrayFile:
+    path: str
     settings: dict[str, Any]
     arrays: dict[str, NDArray[Any]]
     stamp: Stamp
@@ -95,6 +96,8 @@ def map_arrays(path: FilePath, *, verify: bool = False) -> ArrayFile:
             raise ValueError("its size is not the one that it declares")
         if (verify or len(data) <= _CHECKED) and crc32(data[:-4]) != checksum:
             raise ValueError("its checksum is wrong")
-        return ArrayFile(header["settings"], arrays, stamp(status), checksum)
+        return ArrayFile(
+            os.path.realpath(path), header["settings"], arrays, stamp(status), checksum
+        )
     except (ValueError, KeyError, TypeError, OverflowError, RecursionError) as error:
         raise ValueError(f"{path}: the file is damaged or cut short ({error})") from None

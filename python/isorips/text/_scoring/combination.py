@@ -110,17 +110,12 @@ class Combination:
         """Reads what `save` wrote."""
         text = "\n".join(read_lines(path))
         try:
-            stored = json.loads(text, parse_int=_number)
+            stored = json.loads(text, parse_int=float)  # too long an integer is inf, and refused
             if any(stored[key] != value for key, value in _FORMAT.items()):
                 raise ValueError(f"it is {stored['format']!r}, version {stored['version']!r}")
             return cls(stored["weights"], stored["means"], stored["deviations"])
         except (ValueError, TypeError, KeyError, AttributeError, RecursionError) as error:
             raise ValueError(f"{path}: not a saved combination of version 1 ({error})") from None
-
-
-def _number(digits: str) -> float:
-    """An integer of JSON. One too long for a float becomes infinite, and is then refused."""
-    return int(digits) if len(digits) < 20 else float(digits)
 
 
 def _columns(

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence, Sized
+from collections.abc import Iterable, Iterator, Mapping, Sequence, Sized
 from dataclasses import dataclass
 from itertools import islice, tee
 from typing import Any
@@ -133,7 +133,10 @@ def score_pairs(
         also has `source_coverage`, `target_coverage`, `empty` and `too_long`.
     """
     own = {} if columns is None else _own_columns(columns)
-    names = needed_methods(methods, combination, own)
+    terms = [name for name in combination.weights if name not in own] if combination else []
+    if unknown := [name for name in terms if not is_method(name)]:
+        raise ValueError(f"the combination needs {unknown[0]!r}, which is no method; pass a column")
+    names = method_names([*method_names(methods), *terms])
     bases = methods_behind(names)
     stopwords = stopword_pair(stopwords)
     textual = [name for name, method in bases.items() if method.needs_text]
@@ -171,17 +174,6 @@ def score_pairs(
     if combination is not None:
         scores["combined"] = combination(scores)
     return scores
-
-
-def needed_methods(
-    methods: str | Iterable[str], combination: Combination | None, columns: Collection[str]
-) -> list[str]:
-    """The methods asked for, and then those that a combination adds."""
-    terms = [name for name in combination.weights if name not in columns] if combination else []
-    for name in terms:
-        if not is_method(name):
-            raise ValueError(f"the combination needs {name!r}, which is no method; pass a column")
-    return method_names([*method_names(methods), *terms])
 
 
 def _own_columns(columns: Mapping[str, ArrayLike]) -> dict[str, Floats]:

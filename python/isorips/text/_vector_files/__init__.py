@@ -3,4 +3,4 @@
 from .contents import Contents, Request
 from .formats import read_vectors
 from .libraries import of_fasttext, of_gensim, of_spacy
-from .writers import FORMATS, format_for, write_npz, write_word2vec
+from .writers import FORMATS, format_for, write_flat

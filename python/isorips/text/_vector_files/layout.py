@@ -19,6 +19,7 @@ from isorips._io import (
     SPACES,
     FilePath,
     NumberRule,
+    counts_up,
     find_separator,
     is_number,
     split_line,
@@ -236,10 +237,9 @@ def _names_columns(dialect: Dialect, line: str, width: int, fractions: bool) -> 
     if len(cells) != width or not all(map(_is_value, cells)):
         names = _cells(dialect, line)[-width:]
         return len(set(names)) == width > 1 and all(re.match(r"[^\W\d]", name) for name in names)
-    counting = any(cells == list(map(str, range(start, start + width))) for start in (0, 1))
     word = _unquoted(word or "")
     usual = word.lower() in _WORD_COLUMNS and (fractions or not (dialect.raw or word))
-    return counting and (usual or width >= _SURELY_COUNTING)
+    return counts_up(cells) and (usual or width >= _SURELY_COUNTING)
 
 
 def _column_order(dialect: Dialect, line: str, width: int, where: str) -> list[int] | None:

@@ -58,16 +58,21 @@ def split_words(text: str, end: str) -> list[str]:
     return list(map(unescape, words)) if ESCAPE in text else words
 
 
-def write_word2vec(file: BinaryIO, words: list[str], vectors: Table, binary: bool) -> None:
+def write_flat(file: BinaryIO, format: str, words: list[str], vectors: Table) -> None:
+    """Any format but the mapped one."""
+    if format == "npz":
+        if any(word.endswith("\0") for word in words):
+            raise ValueError("an .npz cannot hold a word that ends in NUL")
+        return np.savez(file, words=words, vectors=vectors)
     file.write(b"%d %d\n" % vectors.shape)
     step = max(_AT_ONCE // vectors.shape[1], 1)
     for start in range(0, len(words), step):
         rows = slice(start, start + step)
-        file.writelines(_records(list(map(escape, words[rows])), vectors[rows], binary))
+        file.writelines(_records(list(map(escape, words[rows])), vectors[rows], format))
 
 
-def _records(words: list[str], vectors: Table, binary: bool) -> list[bytes]:
-    if binary:
+def _records(words: list[str], vectors: Table, format: str) -> list[bytes]:
+    if format == "binary":
         with np.errstate(over="ignore"):
             numbers = vectors.astype("<f4", copy=False)
         if not np.isfinite(numbers).all():
@@ -75,16 +80,8 @@ def _records(words: list[str], vectors: Table, binary: bool) -> list[bytes]:
         pairs = zip(words, numbers, strict=True)
         return [b"".join(b"%b %b\n" % (word.encode(), row.data) for word, row in pairs)]
     packed = PackedWords.of(map(str.encode, words))
-    return by_blocks(
-        lambda rows: _numbers.format_rows(
-            packed.letters, packed.starts[rows.start :], vectors[rows]
-        ),
-        vectors,
-        thread_count(None),
-    )
 
+    def lines(rows: slice) -> bytes:
+        return _numbers.format_rows(packed.letters, packed.starts[rows.start :], vectors[rows])
 
-def write_npz(file: BinaryIO, words: list[str], vectors: Table) -> None:
-    if any(word.endswith("\0") for word in words):
-        raise ValueError("an .npz cannot hold a word that ends in NUL")
-    np.savez(file, words=words, vectors=vectors)
+    return by_blocks(lines, vectors, thread_count(None))
