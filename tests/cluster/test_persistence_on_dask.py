@@ -37,7 +37,7 @@ def read_bars(paths):
 
 def test_a_distance_matrix_is_taken_for_points_only_on_request(command):
     Path("in/1.csv").write_text("cloud,x,y,z\n0,0,3,4\n0,3,0,5\n0,4,5,0\n")
-    assert "metric" in command("barcode in --by cloud -o out @", 1)
+    assert "--format point-cloud" in command("barcode in --by cloud -o out @", 1)
     command("barcode in --by cloud --format point-cloud -o out @")
     points = np.array([[0, 3, 4], [3, 0, 5], [4, 5, 0]])
     assert read_bars(Path("out").glob("part-*")) == expected_bars([points], metric="euclidean")

@@ -184,6 +184,9 @@ def _persistence(clouds: Clouds, options: dict[str, Any], path: str) -> Persiste
         problem, where = str(error) or "out of memory", f"at or below line {clouds.lines[0]}"
         if isinstance(error, ItemError):
             problem, where = error.reason, f"line {clouds.lines[error.item]}"
+            size = clouds.offsets[error.item + 1] - clouds.offsets[error.item]
+            if options["metric"] is None and size == clouds.values.shape[1]:
+                problem += ". Tables hold only points; to the command, say --format point-cloud"
         raise ValueError(f"{path}, {where}: {problem}") from None
 
 

@@ -52,6 +52,8 @@ def load(tmp_path):
         ('2 2\n"""" 1 2\ndog 3 4\n', '""""'),
         ('2 2\n"new york" 1 2\ndog 3 4\n', "new york"),
         ('"cat"\t"1"\t"2"\n""\t""\t""\n"dog"\t"3"\t"4"\n', "cat"),
+        ('2 2\n"cat" "1" "2"\n"dog" "3" "4"\n', "cat"),
+        ('"V1" "V2"\n"\\"" 1 2\n"dog" 3 4\n', '"'),
         (", 1 2\ndog 3 4\n", ","),
         ("a,5,6,7 1 2\ndog 3 4\n", "a,5,6,7"),
         ("word 1 2\ndog 3 4\n", "word"),

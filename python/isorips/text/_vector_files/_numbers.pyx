@@ -108,12 +108,13 @@ cdef struct Style:
     char separator
     char mark
     bint numbered  # a row opens with its number
+    bint quoted  # quotation marks around a word are never part of it
 
 
-cdef inline const char* past_filler(const char* at, Style style, bint quotes) noexcept nogil:
+cdef inline const char* past_filler(const char* at, Style style) noexcept nogil:
     while (
         at[0] == c' ' or at[0] == c'\t' or at[0] == c'\r' or at[0] == style.separator
-        or (at[0] == c'"' and quotes)
+        or (at[0] == c'"' and style.quoted)
     ):
         at += 1
     return at
@@ -130,7 +131,7 @@ cdef inline const char* parse_row(
         if not parts(at[0], style.separator):
             return NULL
         at += 1
-    cdef bint enclosed = at[0] == c'"' and style.separator != c' '
+    cdef bint enclosed = at[0] == c'"' and style.quoted
     cdef const char* start = at + enclosed
     at = start
     while at[0] != c'\n' and (at[0] != c'"' if enclosed else not parts(at[0], style.separator)):
@@ -150,7 +151,7 @@ cdef inline const char* parse_row(
         at = number(at, style.mark, out + column)
         if at == NULL:
             return NULL
-    at = past_filler(at, style, style.separator != c' ')
+    at = past_filler(at, style)
     if at[0] != c'\n':
         return NULL
     words.append(start, end - start)
@@ -164,7 +165,7 @@ cdef Style style_of(bytes text, Py_ssize_t start, Py_ssize_t stop, dialect) exce
         raise ValueError("the text must be whole lines, and then PADDING")
     # Where commas do both jobs, a number with a fraction is quoted, and so declined.
     mark = dialect.mark if dialect.mark != dialect.separator else "0"
-    return Style(ord(dialect.separator), ord(mark), dialect.numbered)
+    return Style(ord(dialect.separator), ord(mark), dialect.numbered, dialect.quoted)
 
 
 def count_rows(bytes text, Py_ssize_t start, Py_ssize_t stop, dialect, Py_ssize_t most):
@@ -175,7 +176,7 @@ def count_rows(bytes text, Py_ssize_t start, Py_ssize_t stop, dialect, Py_ssize_
     cdef Py_ssize_t lines = 0, rows = 0
     with nogil:
         while at < first + stop and rows < most:
-            at = past_filler(at, style, True)
+            at = past_filler(at, style)
             rows += at[0] != c'\n'
             lines += 1
             at = <const char*> memchr(at, c'\n', first + stop - at) + 1
@@ -196,7 +197,7 @@ def parse_rows(bytes text, Py_ssize_t start, Py_ssize_t stop, dialect, float[:, 
     cdef string words
     with nogil:
         while at < first + stop:
-            following = past_filler(at, style, True) + 1
+            following = past_filler(at, style) + 1
             if (following - 1)[0] != c'\n':
                 if row == room:
                     break

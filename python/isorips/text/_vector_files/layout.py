@@ -43,8 +43,10 @@ class Dialect:
     mark: str = "."
     numbered: bool = False
     """A row opens with its number."""
+    quoted: bool = False
+    """Quotation marks around a word are never part of it."""
     raw: bool = False
-    """As in word2vec's format, quotation marks belong to the word, but for a phrase's."""
+    """They are, but for a phrase's. With neither, `without_quotes` judges from all the words."""
     word_last: bool = False
 
     def split(self, line: str, width: int = 0) -> tuple[str | None, list[str]]:
@@ -79,7 +81,7 @@ class Dialect:
         two_cells = len(word) > 1 and "\t" in word and not _QUOTED.fullmatch(word)
         if two_cells or (swallowed and tab != end):
             return None, values
-        return _unquoted(word) if self.raw and " " in word else word, values
+        return _unquoted(word) if self.quoted or (self.raw and " " in word) else word, values
 
     def row(self, line: str, width: int, where: str) -> tuple[str, NDArray[np.float64]]:
         """The word and values of a row that the fast path declined, or an error."""
@@ -131,10 +133,13 @@ def find_layout(lines: list[Line], path: FilePath) -> Layout:
         raise ValueError(
             f"{path}, line {lines[0][0]}: expected 'rows columns', or a word and its numbers"
         )
-    if dialect.separator == SPACES and declared and '"' not in lines[0][1]:
-        dialect = replace(dialect, raw=not any("\t" in text[1:] for _, text in rows))
     first = declared[0] + 1 if declared else body[0][0]
     splits = [dialect.split(text, width) for _, text in rows]
+    if dialect.separator == SPACES:
+        tabular = '"' in lines[0][1] or any("\t" in t[1:] or t[-1] == '"' for _, t in rows)
+        raw = bool(declared) and not tabular
+        enclosed = sum(word != _unquoted(word) for word, _ in splits if word)
+        dialect = replace(dialect, raw=raw, quoted=2 * enclosed > len(rows) and not raw)
     fractions = any(_is_fraction(cell) for _, cells in splits for cell in cells)
     names = None
     if body and _names_columns(dialect, body[0][1], width, fractions):
@@ -179,21 +184,19 @@ def _is_fraction(cell: str) -> bool:
 
 
 def _unquoted(cell: str) -> str:
-    return cell[1:-1].replace('""', '"') if len(cell) > 1 and cell[0] == cell[-1] == '"' else cell
+    """Within a quoted cell a mark is doubled, or by R's `write.table` put behind a backslash."""
+    if len(cell) < 2 or not cell[0] == cell[-1] == '"':
+        return cell
+    inner = cell[1:-1]
+    return inner.replace('""' if '"' not in inner or _QUOTED.fullmatch(cell) else '\\"', '"')
 
 
 def without_quotes(words: list[str]) -> list[str]:
-    """Undoes a table's quoting, be it of every word or of those that need it.
-
-    The second kind leaves no bare quotation mark. Where there is one, all belong to the words.
-    """
-    marked = [word for word in words if '"' in word]
-    if 2 * len(marked) > len(words):
-        return list(map(_unquoted, words))
-    if not marked or not all(map(_QUOTED.fullmatch, marked)):
+    """Undoes the quoting of just those words that need it, which leaves no bare quotation mark."""
+    marked = (word for word in words if '"' in word)
+    if '"' not in "".join(words) or not all(map(_QUOTED.fullmatch, marked)):
         return words
-    needed = {word: _unquoted(word) for word in marked if set(word[1:-1]) & set('",; \t')}
-    return list(map(needed.get, words, words))
+    return [_unquoted(w) if '"' in w and set(w[1:-1]) & set('",; \t') else w for w in words]
 
 
 def _cells(dialect: Dialect, line: str) -> list[str]:
@@ -218,7 +221,7 @@ def _dialect(lines: list[str]) -> Dialect:
         fractions = any(_is_fraction(cell) for cells in rows for cell in cells[:-1])
         numbered = fractions or lines[0].startswith(separator)
     separator = SPACES if separator == "\t" and place != -1 else separator
-    return Dialect(separator, numbered=numbered, word_last=place == -1)
+    return Dialect(separator, ".", numbered, separator != SPACES, word_last=place == -1)
 
 
 def _rows(dialect: Dialect, lines: list[Line], width: int = 0) -> tuple[int, list[Line]]:

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from isorips._io import SPACES, ByteSource, decode, utf8_blocks
+from isorips._io import ByteSource, decode, utf8_blocks
 from isorips._threads import ordered_starmap
 from isorips.text._vector_files._numbers import PADDING, count_rows, parse_rows
 from isorips.text._vector_files.contents import Contents, GrowingTable, Request, check_size
@@ -80,7 +80,7 @@ def read_text(source: ByteSource, request: Request) -> Contents:
             f"but the file has {'at least ' * (rows == most)}{rows}"
         )
     request.check_words(words, allowed=0)  # one broken word may be a spreadsheet's only umlaut
-    if dialect.separator == SPACES and not dialect.raw:
+    if not (dialect.quoted or dialect.raw):
         words = without_quotes(words)
     vectors = table.finish(rows)
     return Contents(words, vectors[:, layout.order] if layout.order else vectors)
