@@ -141,7 +141,7 @@ double FiniteMatcher::solve_on_line(const Cost& cost, Side& a, Side& b, bool wan
 }
 
 // Returns nothing if there is no line, or if too much is left for augmenting paths to repair.
-std::optional<Bounds> FiniteMatcher::solve_near_line(const Cost& cost) {
+std::optional<Bounds> FiniteMatcher::solve_near_line(const Cost& cost, double ratio) {
   Side &a = a_->finite, &b = b_->finite;
   if (!projection_.take(a, b, settings_.ground, pacer_)) return std::nullopt;
   restart(cost);
@@ -149,14 +149,24 @@ std::optional<Bounds> FiniteMatcher::solve_near_line(const Cost& cost) {
   const double projected = solve_on_line(flat, projection_.a(), projection_.b(), true);
   projection_.lift(flat, a, b, pacer_);
   const double size = a.size + b.size;
-  const auto slack = paths_.repair(cost, forward_, backward_, kMaxLineError * projected / size,
-                                   kRepairWork * size * std::sqrt(size));
+  const auto resolved = [&](double total) {
+    const double typical_length = root(total / size, cost.order()) / cost.scale();
+    return projection_.rounding() <= kMaxLineError * typical_length;
+  };
+  if (ratio > 1 && projection_.a().size + projection_.b().size == a.size + b.size) {
+    const double lower = projected * std::pow(1 - 2 * kMaxLineError, cost.order());
+    const double upper = total_cost(cost, a, b, pacer_);
+    if (upper <= ratio * lower && resolved(lower)) return Bounds{upper, lower};
+  }
+  // What the projection left out is added to the duals of the side that it mostly comes from.
+  const auto [wide, narrow] =
+      projection_.a_is_wider() ? std::tie(forward_, backward_) : std::tie(backward_, forward_);
+  const double budget = (ratio > 1 ? kRepairWorkWithRtol : kRepairWork) * size * std::sqrt(size);
+  const auto slack = paths_.repair(cost, wide, narrow, kMaxLineError * projected / size, budget);
   if (!slack) return std::nullopt;
   const double total = total_cost(cost, a, b, pacer_);
-  const double typical_length = root(total / size, cost.order()) / cost.scale();
-  const bool precise = *slack <= kMaxLineError * total && projected <= kMaxDualRatio * total &&
-                       projection_.rounding() <= kMaxLineError * typical_length;
-  if (precise || total == 0) return Bounds{total, total};
+  const bool precise = *slack <= kMaxLineError * total && projected <= kMaxDualRatio * total;
+  if (total == 0 || (precise && resolved(total))) return Bounds{total, total};
   return std::nullopt;
 }
 
@@ -175,12 +185,12 @@ Bounds FiniteMatcher::solve_large(const Cost& cost, double floor) {
     const double total = total_cost(cost, a_->finite, b_->finite, pacer_);
     return Bounds{total, total};
   };
+  const double ratio = std::min(std::pow(1 + settings_.rtol, settings_.order), 1e30);
   if (settings_.solver == Solver::kAuto) {
-    if (const auto bounds = solve_near_line(cost)) return *bounds;
+    if (const auto bounds = solve_near_line(cost, ratio)) return *bounds;
   }
   restart(cost);
   if (settings_.solver == Solver::kPaths) return *by_paths(UINT64_MAX);
-  const double ratio = std::min(std::pow(1 + settings_.rtol, settings_.order), 1e30);
   auction_.start(cost, forward_, backward_, floor);
   std::optional<Bounds> bounds = auction_.run(ratio, ratio == 1);
   if (!bounds) bounds = by_paths(forward_.work() + backward_.work());

@@ -35,7 +35,7 @@ class FiniteMatcher {
   double bottleneck();
   Bounds solve(double scale, double floor);
   double solve_on_line(const Cost& cost, Side& a, Side& b, bool wants_mates);
-  std::optional<Bounds> solve_near_line(const Cost& cost);
+  std::optional<Bounds> solve_near_line(const Cost& cost, double ratio);
   Bounds solve_large(const Cost& cost, double floor);
   void restart(const Cost& cost);
 

@@ -26,6 +26,8 @@ inline constexpr double kMaxLineWidth = 0.25;
 // Paths may spend this many steps times n^1.5 on repairing that start, before the auction takes
 // over. It is about what the auction itself needs for n points near a line.
 inline constexpr double kRepairWork = 16;
+// The same where an error is allowed, and the auction needs few rounds.
+inline constexpr double kRepairWorkWithRtol = 1;
 
 // Beyond this order most costs would underflow, so the bottleneck distance is found first and
 // taken as their unit.

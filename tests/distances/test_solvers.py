@@ -151,7 +151,12 @@ def test_diagrams_near_a_line_equal_scipy(kind, noise):
         metric = "wasserstein" if a.shape[1] == 2 else "order_aware"
         ground = rng.choice(GROUNDS)
         found = isorips.match_diagrams(a, b, metric=metric, order=order, ground=ground)
-        assert found.distance == close(by_scipy(a, b, order, ground))
+        exact = by_scipy(a, b, order, ground)
+        assert found.distance == close(exact)
+        check_matching(found, a, b, order, ground)
+        found = isorips.match_diagrams(a, b, metric=metric, order=order, ground=ground, rtol=0.01)
+        assert found.lower_bound <= exact * (1 + 1e-11)
+        assert found.distance <= found.lower_bound * 1.01
         check_matching(found, a, b, order, ground)
 
 
@@ -162,6 +167,17 @@ def test_nearly_equal_diagrams_on_a_slanted_line_keep_their_digits(ground):
     b = a + 1e-14 * rng.normal(size=a.shape)
     expected = np.linalg.norm(a - b, ground, axis=1).sum()
     assert isorips.wasserstein(a, b, ground=ground) == close(expected)
+
+
+@pytest.mark.parametrize("ground", [1, 2, inf])
+@pytest.mark.parametrize("shift", [(0, 1.5), (1, 3), (-2, 2), (3, 3)])
+def test_diagrams_far_apart_equal_scipy(shift, ground):
+    rng = np.random.default_rng(12)
+    a, b = (rng.random((n, 2)) + np.array([0, 6]) for n in (400, 370))
+    b += shift
+    for order in 1, 2:
+        found = isorips.wasserstein(a, b, order=order, ground=ground)
+        assert found == close(by_scipy(a, b, order, ground))
 
 
 @pytest.mark.parametrize("order", [8, 20, 70])

@@ -9,6 +9,11 @@ namespace {
 constexpr size_t kSampled = 48, kNearest = kSampled / 3;
 // A strip is this many times as wide as what holds a third of the sample, so that noise is inside.
 constexpr double kStripMargin = 32;
+// Prime to kSampled: it pairs the samples of two sides as if at random.
+constexpr size_t kScramble = 19;
+
+// A side is in its tree's order, so evenly spaced points are spread over it.
+size_t sampled(const Side& side, size_t k) { return k * side.size / kSampled; }
 
 // The lower quartile of the gaps between neighbours.
 double short_gap(std::array<double, kNearest> places) {
@@ -20,6 +25,15 @@ double short_gap(std::array<double, kNearest> places) {
 
 }  // namespace
 
+bool Projection::Strip::normalize() {
+  for (size_t k = 0; k < kMaxDims; ++k) {
+    if (std::abs(direction[k]) > std::abs(direction[axis])) axis = k;
+  }
+  const double span = direction[axis];
+  for (double& step : direction) step /= span;
+  return std::ranges::all_of(direction, [](double step) { return std::isfinite(step); });
+}
+
 double Projection::Strip::offset(const Point& point) const {
   const double along = point[axis] - origin[axis];
   double widest = 0;
@@ -29,10 +43,9 @@ double Projection::Strip::offset(const Point& point) const {
   return widest;
 }
 
-// The side is in its tree's order, so evenly spaced points are spread over it. The width is
-// infinite if there is no line.
+// The width is infinite if there is no line.
 Projection::Strip Projection::fit(const Side& side) {
-  const auto sample = [&](size_t k) { return side.point(k * side.size / kSampled); };
+  const auto sample = [&](size_t k) { return side.point(sampled(side, k)); };
   Strip best{{}, {}, 0, kInfinity, 0};
   for (size_t first = 0; first < kSampled * 3 / 4; first += 2) {
     Strip strip{sample(first), sample(first + kSampled / 4), 0, 0, 0};
@@ -40,11 +53,8 @@ Projection::Strip Projection::fit(const Side& side) {
     for (size_t k = 0; k < kMaxDims; ++k) {
       size = std::max({size, std::abs(strip.origin[k]), std::abs(strip.direction[k])});
       strip.direction[k] -= strip.origin[k];
-      if (std::abs(strip.direction[k]) > std::abs(strip.direction[strip.axis])) strip.axis = k;
     }
-    const double span = strip.direction[strip.axis];
-    if (span == 0 || std::isinf(span)) continue;
-    for (double& step : strip.direction) step /= span;
+    if (!strip.normalize()) continue;
     std::array<std::pair<double, int>, kSampled> offsets;
     for (size_t k = 0; k < kSampled; ++k) offsets[k] = {strip.offset(sample(k)), k};
     std::partial_sort(offsets.begin(), offsets.begin() + kNearest, offsets.end());
@@ -101,15 +111,40 @@ void Projection::project(const Side& side, const Strip& strip, Side& line, Pacer
   });
 }
 
+// In the maximum and sum norms, one function keeps the length of every move that is near enough to
+// a direction. That is nearly every move if one side lies far from the other.
+bool Projection::aim_across(const Side& a, const Side& b, double ground) {
+  Strip across{};
+  for (size_t k = 0; k < kSampled; ++k) {
+    const Point from = a.point(sampled(a, k)), to = b.point(sampled(b, k));
+    for (size_t d = 0; d < kMaxDims; ++d) across.direction[d] += to[d] - from[d];
+  }
+  across.origin = a.point(0);
+  if (!across.normalize()) return false;
+  aim(across, ground);
+  const Cost length = Cost::length(a.dims, ground);
+  size_t shortened = 0;
+  for (size_t k = 0; k < kSampled; ++k) {
+    const size_t i = sampled(a, k), j = sampled(b, k * kScramble % kSampled);
+    double gap = 0;
+    for (size_t d = 0; d < kMaxDims; ++d) gap += slope_[d] * (b.point(j)[d] - a.point(i)[d]);
+    shortened += !(std::abs(gap) >= (1 - 1e-13) * cost_between(length, a, i, b, j));
+  }
+  return shortened <= kSampled / 16;
+}
+
 bool Projection::take(const Side& a, const Side& b, double ground, Pacer& pacer) {
-  const Strip first = fit(a);
-  if (first.width == kInfinity) return false;
-  const Strip second = fit(b);
-  if (second.width == kInfinity) return false;
-  const auto [narrow, wide] =
-      first.width <= second.width ? std::tie(first, second) : std::tie(second, first);
-  if (!(narrow.offset(wide.origin) <= wide.width + kMaxLineWidth * wide.spacing)) return false;
-  aim(narrow, ground);
+  Strip first = fit(a), second = fit(b);
+  a_is_wider_ = first.width > second.width;
+  const Strip &wide = a_is_wider_ ? first : second, &narrow = a_is_wider_ ? second : first;
+  const double reach = wide.width + kMaxLineWidth * wide.spacing;
+  if (reach < kInfinity && narrow.offset(wide.origin) <= reach) {
+    aim(narrow, ground);
+  } else if (aim_across(a, b, ground)) {
+    first.width = second.width = kInfinity;
+  } else {
+    return false;
+  }
   rounding_ = 0;
   project(a, first, a_, pacer);
   project(b, second, b_, pacer);

@@ -1,5 +1,5 @@
-// A start for the general solvers when many points lie near one line, where they would be slow:
-// there, long chains of points move together and many matchings tie.
+// A start for the general solvers when most moves run along one line. They would be slow there,
+// since long chains of points move together and many matchings tie.
 //
 // A linear function of dual norm 1 lengthens no move, so with the points replaced by its values,
 // no cost rises. That problem is on a line, and its optimal duals are feasible for the true costs.
@@ -13,8 +13,8 @@ namespace isorips::matching {
 
 class Projection {
  public:
-  // Projects the points of each side that lie near a line. Returns false unless both sides have
-  // about the same line.
+  // Projects the points of both sides that lie near one line. Failing such a line, projects all
+  // points if few moves are then shortened, and failing that returns false.
   bool take(const Side& a, const Side& b, double ground, Pacer& pacer);
 
   // The projected points, unmatched and ready for the solvers on a line. `row` is a point's place
@@ -26,6 +26,9 @@ class Projection {
   // taken. A point off the line gets a dual of minus infinity.
   void lift(const Cost& cost, Side& a, Side& b, Pacer& pacer);
 
+  // Whether the points of `a` lie further from their line than those of `b`.
+  bool a_is_wider() const { return a_is_wider_; }
+
   // The most that rounding has moved a projected point.
   double rounding() const { return rounding_; }
 
@@ -36,6 +39,7 @@ class Projection {
     double width;
     double spacing;  // along the axis, between the sampled points nearest to the line
 
+    bool normalize();  // false if there is no direction
     double offset(const Point& point) const;
   };
   struct Range {
@@ -44,11 +48,12 @@ class Projection {
 
   static Strip fit(const Side& side);
   void aim(const Strip& strip, double ground);
+  bool aim_across(const Side& a, const Side& b, double ground);
   void project(const Side& side, const Strip& strip, Side& line, Pacer& pacer);
   void set_duals(const Cost& cost, Pacer& pacer);
 
   Point origin_, slope_;  // a point's value is the dot product of slope_ and its way from origin_
-  bool along_axis_;
+  bool along_axis_, a_is_wider_;
   double rounding_;
   Side a_, b_;
   std::vector<std::pair<double, int>> values_;
