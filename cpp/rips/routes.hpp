@@ -70,6 +70,10 @@ class Routes {
     return choose(kRounded, kExact, n >= 128 && dimension > 16);
   }
 
+  // For H0 with no tree. Until the forest is near its end, few edges can be sifted out, so up to
+  // this many vertices Prim's algorithm on the whole matrix is quicker.
+  static constexpr size_t kMostForPrim = 512;
+
   // A list of edges rather than a matrix, for the H1 sweep. `share` of the pairs are edges.
   bool edge_list(double share) const { return choose(kSparse, kDense, share < 1.0 / 32); }
 

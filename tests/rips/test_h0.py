@@ -35,12 +35,13 @@ def kruskal(matrix, threshold):
     order = np.lexsort((v, u, lengths))
     order = order[(lengths[order] <= threshold) & (lengths[order] < inf)]
     labels, deaths = np.arange(len(matrix)), []
-    while len(order := order[labels[u[order]] != labels[v[order]]]):
-        first = order[0]
-        elder, younger = sorted(labels[[u[first], v[first]]], key=births.__getitem__)
-        labels[labels == younger] = elder
-        if births[younger] < lengths[first]:
-            deaths.append([u[first], v[first], lengths[first]])
+    for part in np.array_split(order, len(order) // 2000 + 1):
+        while len(part := part[labels[u[part]] != labels[v[part]]]):
+            first = part[0]
+            elder, younger = sorted(labels[[u[first], v[first]]], key=births.__getitem__)
+            labels[labels == younger] = elder
+            if births[younger] < lengths[first]:
+                deaths.append([u[first], v[first], lengths[first]])
     return deaths, np.sum(births[np.unique(labels)] <= min(threshold, 1e30))
 
 
@@ -68,7 +69,7 @@ def test_points_give_kruskals_edges(kind, metric, every_route):
 @pytest.mark.parametrize("kind", KINDS)
 def test_matrices_give_kruskals_edges(kind):
     rng = np.random.default_rng(KINDS.index(kind))
-    for n in (65, 128, 200, 260):
+    for n in (65, 200, (576, 610)[KINDS.index(kind) % 2]):
         given = random_matrix(rng, n, kind).astype(rng.choice([np.float32, np.float64]))
         threshold = float(np.quantile(given, 0.02, method="lower")) if rng.random() < 0.5 else inf
         for joined in (False, True):

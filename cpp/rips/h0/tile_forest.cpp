@@ -6,6 +6,7 @@
 
 #include "rips/edges/space.hpp"
 #include "rips/h0/spanning_forest.hpp"
+#include "rips/routes.hpp"
 #include "support/bit_rows.hpp"
 
 namespace isorips {
@@ -144,19 +145,49 @@ void place_on_diagonals(size_t n, size_t number, Tile<T>& tile) {
   tile.rows = std::min(kTile, n - tile.row), tile.columns = std::min(kTile, n - tile.column);
 }
 
+// Prim's algorithm, on the whole matrix.
+template <class T>
+void grow_forest(const Lengths<T>& lengths, T limit, Team& team, Buffer<Edge>& forest) {
+  struct Outsider {
+    Edge first;  // of its edges to the vertices that have joined
+    Vertex vertex;
+  };
+  const size_t n = lengths.size();
+  Buffer<T> square(forest.budget());
+  square.resize(n * n);
+  write_square(lengths, square.data(), team);
+  Buffer<Outsider> outside(forest.budget());
+  for (Vertex v = 1; v < n; ++v) outside.push_back({Edge::after(limit), v});
+  for (Vertex joined = 0; !outside.empty();) {
+    Outsider* next = outside.begin();
+    Edge least = kLast;
+    for (Outsider& own : outside) {
+      if (const T length = square[joined * n + own.vertex]; length <= own.first.length) {
+        own.first = std::min(own.first, Edge::between(joined, own.vertex, length));
+      }
+      if (own.first.length <= least.length && own.first < least) least = own.first, next = &own;
+    }
+    if (least.u != kNone) forest.push_back(least);
+    joined = next->vertex;
+    *next = outside.pop_back();
+  }
+}
+
 }  // namespace
 
 template <class T>
 void forest_from_tiles(const Lengths<T>& lengths, double threshold, Team& team,
                        Buffer<Edge>& forest) {
   const size_t n = lengths.size(), tiles = TileGrid(n).count();
+  const T limit = finite_at_most<T>(threshold);
+  forest.clear();
+  if (n <= Routes::kMostForPrim) return grow_forest(lengths, limit, team, forest);
   const size_t members = std::min<size_t>(team.size(), tiles / TileGrid::grain(lengths.cost()) + 1);
   EdgeSorter sorter(forest.budget());
   Sieve<T> sieve(forest.budget());
-  forest.clear();
   for (std::atomic<size_t> next{0};;) {
     sorter.sort(forest, team);
-    sieve.renew(n, finite_at_most<T>(threshold), forest, team.monitor());
+    sieve.renew(n, limit, forest, team.monitor());
     if (next >= tiles) return;
     std::atomic<size_t> passed{0};
     collect(team, members, 1, forest, [&](size_t, size_t, int, Buffer<Edge>& found) {
