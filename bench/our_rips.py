@@ -11,4 +11,5 @@ def diagrams(problem, n_jobs=None):
         threshold=problem.threshold,
         coeff=problem.coeff,
         n_jobs=n_jobs,
+        **problem.options,
     ).diagrams

@@ -1,7 +1,7 @@
 """Inputs for the Rips benchmarks: fifteen standard ones, others of many kinds, and hard ones."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from math import inf
 from pathlib import Path
 
@@ -17,6 +17,7 @@ class Problem:
     threshold: float = inf
     coeff: int = 2
     precomputed: bool = False
+    options: dict = field(default_factory=dict)  # further arguments, which only isorips takes
 
 
 @dataclass(frozen=True)
@@ -33,9 +34,9 @@ class Workload:
         return Problem(data, self.maxdim, self.threshold, self.coeff, self.precomputed)
 
 
-def stored(name, maxdim, threshold=inf):
+def stored(name, maxdim, threshold=inf, rows=None):
     def load(folder):
-        return np.loadtxt(next((folder / "rips").glob(f"{name}.*")))
+        return np.loadtxt(next((folder / "rips").glob(f"{name}.*")), max_rows=rows)
 
     return Workload(
         load, maxdim, threshold, precomputed=name[:3] in ("fra", "cel"), public_data=True
@@ -161,7 +162,7 @@ OTHERS = {
     "spanish_400": words("es", 500, 900, 2),
 }
 
-# Inputs that leave little to skip: found by looking for our smallest leads.
+# Inputs that leave little to skip: found by looking for our smallest speed-ups.
 HARDEST = {
     "random_100": matrix(lambda rng: random_matrix(rng, 100), 1),
     "levels5_600": matrix(lambda rng: np.ceil(5 * random_matrix(rng, 600)), 1),
@@ -170,5 +171,13 @@ HARDEST = {
     "gauss50_2000": Workload(lambda rng: rng.normal(size=(2000, 50)), 1, 9.0),
 }
 
-SUITES = {"standard inputs": STANDARD, "other inputs": OTHERS, "hardest inputs": HARDEST}
-WORKLOADS = STANDARD | OTHERS | HARDEST
+# Ripser++'s paper takes these a dimension higher than STANDARD does, and o3_4096 as it is there.
+# Its dragon is another sample, of 1,000 points.
+RIPSER_PLUS_PLUS = {
+    "celegans_297_H3": stored("celegans_297", 3),
+    "sphere3_192_H3": stored("sphere3_192", 3),
+    "dragon_1000_H2": stored("dragon_2000", 2, rows=1000),
+    "dragon_2000_H2": stored("dragon_2000", 2),
+}
+
+SUITES = {"standard": STANDARD, "other": OTHERS, "hardest": HARDEST, "higher": RIPSER_PLUS_PLUS}

@@ -32,14 +32,14 @@ def measure(job):
 
 
 @pytest.mark.parametrize("name", CASES)
-def test_feature(shop, overview, name):
+def test_feature(shop, record, name):
     case, rows = CASES[name], []
     for size in case.sizes:
         ours, theirs = case.jobs(size, shop)
         found = measure(ours)
         assert found, "our own run failed"
         if case.peer == FASTEST:
-            rows.append((size, found, *(fastest_peer(theirs) or ("", None))))
+            rows.append((size, found, *fastest_peer(theirs)))
         else:
             rows.append((size, found, case.peer, measure(theirs)))
-    overview(SEED, case, rows)
+    record("overview", seed=SEED, case=case, rows=rows)

@@ -1,74 +1,59 @@
-"""From points or a matrix to diagrams, beside the fastest peer at its best setting."""
+"""From points or a matrix to diagrams, beside the fastest peer at its best setting.
 
+Choose a table with -k: standard, other, hardest or higher. With ISORIPS_SEARCH=0 only the settings
+in peers/winners.py are run, which takes a fraction of the time.
+"""
+
+import os
 import sys
 from functools import partial
 from math import inf
 
-import numpy as np
 import pytest
 
-import isorips
 import our_rips
-from peers import rips as peers
-from rips_workloads import SUITES, WORKLOADS, Problem, unit, words
-from trials import fastest_peer, trial
+from peers.rips import SETTINGS
+from peers.winners import WINNERS
+from rips_workloads import SUITES
+from trials import PATIENCE, Trial, attempt, fastest_peer, job_of, same_bars
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="reads peak memory from /proc")
 
+SEARCH = os.environ.get("ISORIPS_SEARCH") != "0"
+REPEAT_FOR = 1  # seconds
 
-@pytest.fixture(scope="module", params=WORKLOADS)
-def race(request):
-    """A workload's name, its problem, the fastest peer's name, and that peer's trial."""
-    workload = WORKLOADS[request.param]
-    problem = workload.problem(
-        request.getfixturevalue("data_dir") if workload.public_data else None
+
+def best_of(function, problem, patience):
+    return attempt(job_of(function, problem), patience, repeat_for=REPEAT_FOR)
+
+
+def describe(problem):
+    notes = [f"up to {problem.threshold}"] * (problem.threshold < inf)
+    return ", ".join([str(problem.maxdim), *notes, *[f"Z/{problem.coeff}"] * (problem.coeff != 2)])
+
+
+@pytest.mark.parametrize(
+    ("suite", "name"), [(suite, name) for suite in SUITES for name in SUITES[suite]]
+)
+def test_rips(request, record, suite, name):
+    workload = SUITES[suite][name]
+    folder = request.getfixturevalue("data_dir") if workload.public_data else None
+    problem = workload.problem(folder)
+    likely = [setting for setting, won in WINNERS.items() if name in won]
+    settings = likely if likely and not SEARCH else dict.fromkeys([*likely, *SETTINGS])
+    peer, theirs = fastest_peer(problem, settings)
+    if isinstance(theirs, Trial) and theirs.seconds < REPEAT_FOR:
+        theirs = best_of(SETTINGS[peer], problem, PATIENCE)
+    ours, alone = (
+        best_of(partial(our_rips.diagrams, n_jobs=n_jobs), problem, 6 * PATIENCE)
+        for n_jobs in (None, 1)
     )
-    winner = fastest_peer(problem)
-    if not winner:
-        pytest.skip("no peer is installed, or none finishes")
-    return request.param, problem, *winner
-
-
-def time_it(benchmark, function, problem, first):
-    benchmark.extra_info["MB"] = round(first.megabytes)
-    rounds = int(np.clip(1.5 / first.seconds, 2, 200))
-    return benchmark.pedantic(function, (problem,), rounds=rounds)
-
-
-@pytest.mark.filterwarnings("ignore")
-@pytest.mark.parametrize("contender", ["isorips", "isorips, one thread", "fastest peer"])
-def test_rips(benchmark, race, contender):
-    name, problem, peer, peer_trial = race
-    benchmark.group = name
-    benchmark.extra_info["suite"] = next(suite for suite in SUITES if name in SUITES[suite])
-    if contender.startswith("isorips"):
-        ours = partial(our_rips.diagrams, n_jobs=None if contender == "isorips" else 1)
-        first = trial(ours, problem, 300)
-        time_it(benchmark, ours, problem, first)
-        assert first.megabytes <= max(peer_trial.megabytes, 32)
-        return
-    benchmark.extra_info["name"] = peer
-    theirs = time_it(benchmark, peers.SETTINGS[peer], problem, peer_trial)
-    for expected, found in zip(theirs, our_rips.diagrams(problem), strict=True):
-        scale = np.abs(found[found < inf]).max(initial=0)
-        assert isorips.bottleneck(expected, found) <= 1e-6 * scale
-
-
-LARGE = {
-    "cube3_10000": lambda rng, _: Problem(rng.random((10_000, 3)), 1),
-    "cube3_100000": lambda rng, _: Problem(rng.random((100_000, 3)), 1),
-    "gauss3_100000": lambda rng, _: Problem(rng.normal(size=(100_000, 3)), 1),
-    "sphere3_2000, H2": lambda rng, _: Problem(unit(rng.normal(size=(2000, 3))), 2),
-    "words_10000": lambda _, data_dir: words("en", 0, 10_000, 1).problem(data_dir()),
-}
-
-
-@pytest.mark.parametrize("contender", ["isorips"])
-@pytest.mark.parametrize("name", LARGE)
-def test_large(benchmark, request, name, contender):
-    problem = LARGE[name](np.random.default_rng(0), lambda: request.getfixturevalue("data_dir"))
-    benchmark.group = name
-    first = trial(our_rips.diagrams, problem, 600)
-    diagrams = time_it(benchmark, our_rips.diagrams, problem, first)
-    assert first.megabytes < 2000
-    assert [np.isinf(bars).sum() for bars in diagrams] == [1] + [0] * problem.maxdim
+    finished = all(isinstance(trial, Trial) for trial in (ours, theirs))
+    same = finished and same_bars(ours.result, theirs.result)
+    row = {"table": suite, "input": name, "maxdim": describe(problem), "rival": peer, "setting": ""}
+    notes = "" if same else "DIFFERENT bars" if finished else "not compared"
+    record("race", **row, ours=ours, one_thread=alone, theirs=theirs, notes=notes)
+    assert isinstance(ours, Trial), ours
+    if finished:
+        assert same
+        assert max(ours.megabytes, alone.megabytes) <= max(theirs.megabytes, 32)

@@ -13,7 +13,7 @@ from scipy.spatial import KDTree
 from scipy.spatial.distance import pdist, squareform
 
 THREADS = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
-MODULES = ["ripser", "gph", "gudhi.sklearn.rips_persistence", "redzed_tda", "holos_tda"]
+MODULES = ["ripser", "gph", "gudhi.sklearn.rips_persistence", "redzed_tda", "holos_tda", "geoph"]
 
 
 class Unsupported(Exception):
@@ -105,8 +105,36 @@ def holos(problem, collapse, own_distances):
     return [bars[bars[:, 0] == d, 1:] for d in range(problem.maxdim + 1)]
 
 
+def geoph(problem):
+    from geoph import ripsPersistenceDiagram2
+
+    planar = not problem.precomputed and problem.data.shape[1] == 2
+    if not planar or problem.maxdim != 1 or problem.threshold < inf:
+        raise Unsupported
+    bars = ripsPersistenceDiagram2(problem.data, reduced_homology=False)
+    return [np.array(own).reshape(-1, 2) for own in bars]
+
+
+def quitefastmst(problem, algorithm):
+    """H0 of points, and nothing else."""
+    from quitefastmst import mst_euclid
+
+    deaths = np.append(mst_euclid(problem.data, algorithm=algorithm)[0], inf)
+    return [np.c_[np.zeros(len(deaths)), deaths]]
+
+
+def alpha_complex(problem):
+    """H0 of Rips, which the alpha complex shares. Its H1 is computed too, but is another one."""
+    from gudhi import AlphaComplex
+
+    tree = AlphaComplex(points=problem.data, precision="fast").create_simplex_tree()
+    tree.compute_persistence(homology_coeff_field=2)
+    return [2 * np.sqrt(tree.persistence_intervals_in_dimension(0))]
+
+
 # Likely winners first: each later one is stopped once it has lost.
 SETTINGS = {
+    "geoph": geoph,
     "redzed-tda": partial(redzed, distances="own"),
     "GUDHI, collapse": partial(gudhi, collapses=1),
     "holos-tda": partial(holos, collapse=False, own_distances=False),
