@@ -86,10 +86,19 @@ class Routes {
   static size_t landmarks(size_t n) { return n <= 1024 ? n : 512; }
 
   // How many edges from `time` on to screen at once. More share their centres, but the graphs
-  // before and after them differ more. Each stretch also costs a pass over n^2 bits.
-  static size_t screened_edges(size_t n, size_t time) {
-    return landmarks(n) < n && time >= n * n / 256 ? time / 8 : 0;
+  // before and after them differ more. Each stretch also costs a pass over n^2 bits. The `deep`
+  // proof costs more than a walk until links are large.
+  static size_t screened_edges(size_t n, size_t time, bool deep) {
+    const size_t first = std::max(n * n / 256, deep ? 256 * n : 0);
+    return landmarks(n) < n && time >= first ? time / 7 : 0;
   }
+  // Two groups at once, given the sum of their widths. They must be small beside a neighbourhood.
+  static bool screens_groups(size_t n, size_t time, size_t width) {
+    return time >= 16 * n << width;
+  }
+
+  // To move a bit matrix past so many edges, reading all n^2 times again rather than each edge.
+  static bool read_again(size_t n, size_t edges) { return edges > n * n / 32; }
 
   // For the H1 sweep, bit matrices rather than lists. A list costs its length and a bit row n / 64;
   // the matrices must also be cleared.

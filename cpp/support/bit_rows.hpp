@@ -85,18 +85,30 @@ class BitRows {
     }
     return false;
   }
+  // The opposite, for where the whole rows must mostly be read.
+  template <class Combine, class... Rows>
+  bool none(Combine combine, Rows... rows) const {
+    Lane seen{};
+    for (size_t i = 0; i < words(); i += kStep) seen |= combine(load(rows + i)...);
+    return !simd::any(seen);
+  }
   bool overlap(const Word* a, const Word* b) const {
     return any([](Lane x, Lane y) { return x & y; }, a, b);
   }
 
-  // The lowest member, or kNone.
-  uint32_t first(const Word* row) const {
-    for (size_t i = 0; i < words(); i += kStep) {
-      if (!simd::any(load(row + i))) continue;
-      if constexpr (kStep > 1) i += std::countr_zero(simd::bits(load(row + i) != 0));
-      return 64 * i + std::countr_zero(row[i]);
+  // The lowest member of combine(rows...), which has none below `from`; or kNone.
+  template <class Combine, class... Rows>
+  uint32_t find(uint32_t from, Combine combine, Rows... rows) const {
+    for (size_t i = from / (64 * kStep) * kStep; i < words(); i += kStep) {
+      const Lane lane = combine(load(rows + i)...);
+      if (!simd::any(lane)) continue;
+      if constexpr (kStep > 1) i += std::countr_zero(simd::bits(lane != 0));
+      return 64 * i + std::countr_zero(combine(rows[i]...));
     }
     return kNone;
+  }
+  uint32_t first(const Word* row) const {
+    return find(0, [](auto lane) { return lane; }, row);
   }
 
   size_t count(const Word* row) const {

@@ -146,6 +146,23 @@ def test_landmarks_give_the_edges_that_neighbour_lists_give(kind, monkeypatch):
     assert edges("DENSE", n_jobs=1) == edges("DENSE", n_jobs=3) == expected
 
 
+@pytest.mark.parametrize(("seed", "levels", "coeff"), [(0, 0, 2), (1, 60, 3), (2, 0, 5)])
+def test_shortcuts_across_a_void_are_not_screened(seed, levels, coeff, monkeypatch):
+    """Stray short edges make and fill voids while the sphere's own lives and links are large."""
+    rng, matrix = np.random.default_rng(seed), large_matrix("sphere")
+    lengths = squareform(matrix)
+    strays = rng.choice(np.flatnonzero(lengths > 1.5), 400, replace=False)
+    lengths[strays] = rng.uniform(1.3, 1.5, len(strays))
+    matrix = squareform(np.ceil(levels * lengths) / levels if levels else lengths)
+    screened, walked = (
+        on_links(monkeypatch, graph, matrix, threshold=1.62, coeff=coeff, n_jobs=2)
+        for graph in ("DENSE", "SPARSE")
+    )
+    assert np.any(walked.diagrams[2][:, 1] > 1.35)
+    assert np.array_equal(screened.birth_edges[2], walked.birth_edges[2])
+    assert np.array_equal(screened.death_edges[2], walked.death_edges[2])
+
+
 @pytest.mark.parametrize("graph", ["DENSE", "SPARSE"])
 @pytest.mark.parametrize("threshold", [0, 0.5])
 def test_progress_has_one_total_throughout(graph, threshold, monkeypatch):

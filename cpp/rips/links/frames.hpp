@@ -61,8 +61,15 @@ class SweepFrame {
 
   [[gnu::noinline]] void seek(Time time) {
     if (now_ == kUnopened) bits_.assign(graph_->size() * rows_.words(), 0), now_ = 0;
-    const Edge* passed = edges_.data() + std::min(now_, time);
-    for_each_polled(std::abs(time - now_), *monitor_, [&](size_t i) { flip(passed[i]); });
+    if (sampled() && Routes::read_again(span(), std::abs(time - now_))) {
+      for (uint32_t i = 0; i < span(); ++i) {
+        if (i % 64 == 0) monitor_->poll();
+        write_earlier(times(i), span(), time, &bits_[i * rows_.words()]);
+      }
+    } else {
+      const Edge* passed = edges_.data() + std::min(now_, time);
+      for_each_polled(std::abs(time - now_), *monitor_, [&](size_t i) { flip(passed[i]); });
+    }
     now_ = time;
   }
 
@@ -104,10 +111,7 @@ class RowMaker {
   const Word* make_row(const Time* times) {
     turn_ = !turn_;
     Word* row = bits_.data() + turn_ * rows_.words();
-    for (size_t i = 0; i < span_; i += 64) {
-      const Word high = i + kTimePad < span_ ? simd::less_than(times + i + kTimePad, now_) : 0;
-      row[i / 64] = high << kTimePad | simd::less_than(times + i, now_);
-    }
+    write_earlier(times, span_, now_, row);
     return row;
   }
 

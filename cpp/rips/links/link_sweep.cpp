@@ -82,12 +82,12 @@ class DenseSweep final : public SweepBase<Field, DenseGraph> {
     // Cycles are traced through every critical simplex, even those whose classes die at once.
     const Reach shallow =
         maxdim_ == 2 && !work_.barcode.keeps_history ? Reach::kBirths : Reach::kShallow;
-    screen_.reset(matching_.graph(), matching_.edges());
+    screen_.reset(matching_.graph(), matching_.edges(), matching_.pivots());
     bool deep = maxdim_ == 1;  // the first edges are bare
     for (size_t start = 0; start < edges;) {
       size_t count = std::min(grain * pieces, edges - start);
-      if (!deep && shallow == Reach::kBirths) {
-        screen_.reach(start, matching_.pivots());
+      if (shallow == Reach::kBirths) {
+        screen_.reach(start, reduction_.alive(maxdim_));
         if (start < size_t(screen_.end())) count = std::min(count, screen_.end() - start);
       }
       std::atomic<size_t> stop{start + count};
@@ -118,9 +118,7 @@ class DenseSweep final : public SweepBase<Field, DenseGraph> {
     CriticalList& critical = piece.critical;
     critical.clear();
     const bool deep = reach == Reach::kDeep;
-    const Time screened = deep ? 0 : screen_.end();
-    for (Time time = begin; time < end; ++time) {
-      if (time < screened && pivots[time] == kCleared) continue;
+    for (Time time = begin; time < end && (time = screen_.next(time, end, deep)) < end; ++time) {
       const size_t first = critical.size();
       pivots[time] = walk.walk(edges[time].u, edges[time].v, time, reach, critical);
       for (size_t at = first; !deep && at < critical.size(); at += critical[at + 1] + 2) {

@@ -124,12 +124,8 @@ class LinkWalk {
   // The same rule below the edge: between the last pivot and the vertex that it did not see.
   uint32_t later_pivot(size_t depth, uint32_t last_pivot, uint32_t vertex) {
     const Time *a = frame_.times(last_pivot), *b = frame_.times(vertex);
-    uint64_t best = UINT64_MAX;
-    frame_.rows().for_each(link(depth), [&](uint32_t i) {
-      best = std::min(best, uint64_t(std::min(std::max(a[i], b[i]), time_)) << 32 | i);
-    });
     pacer_.spend(frame_.span());
-    return static_cast<uint32_t>(best);
+    return soonest_among(frame_.rows(), link(depth), a, b, time_);
   }
 
   // Finds the vertices of a link that its pivot does not see; false if there are none.

@@ -29,7 +29,7 @@ class Matching final : public Gradient {
 
   Vertex partner(Simplex simplex, Time time) {
     if constexpr (std::is_same_v<Graph, DenseGraph>) {
-      if (pivots_[time] == kCleared) pivots_[time] = graph_.midway(edges_[time]);
+      if (pivots_[time] == kAnyPivot) pivots_[time] = graph_.midway(edges_[time]);
     }
     const Vertex pivot = pivots_[time];
     if (simplex.size() == 2) return pivot;

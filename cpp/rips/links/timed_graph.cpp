@@ -2,63 +2,15 @@
 
 #include <numeric>
 
+#include "rips/links/vertex_order.hpp"
+
 namespace isorips {
-namespace {
-
-// All vertices, in an order in which each run of successive ones is compact. Edges join clusters
-// in turn, as in single linkage, but no cluster may outgrow a few times the mean degree.
-Buffer<Vertex> clustered_order(size_t n, std::span<const Edge> edges, Budget& budget,
-                               Monitor& monitor) {
-  Buffer<Vertex> first(budget, n, 0), last(budget, n, 0), next(budget, n, kNone);
-  Buffer<uint32_t> sizes(budget, n, 1);
-  std::iota(first.begin(), first.end(), 0);
-  std::iota(last.begin(), last.end(), 0);
-  constexpr size_t kEdgesPerVertex = 128;  // by then a cluster fills several cache lines of a row
-  for_each_polled(std::min(edges.size(), kEdgesPerVertex * n), monitor, [&](size_t time) {
-    Vertex a = first[edges[time].u], b = first[edges[time].v];
-    if (a == b || sizes[a] + sizes[b] > 2 + 8 * time / n) return;
-    if (sizes[a] < sizes[b]) std::swap(a, b);
-    for (Vertex member = b; member != kNone; member = next[member]) first[member] = a;
-    next[std::exchange(last[a], last[b])] = b;
-    sizes[a] += sizes[b];
-  });
-  Buffer<Vertex> order(budget);
-  for (Vertex root = 0; root < n; ++root) {
-    if (first[root] != root) continue;
-    for (Vertex member = root; member != kNone; member = next[member]) order.push_back(member);
-  }
-  return order;
-}
-
-}  // namespace
-
-void DenseGraph::order_vertices(std::span<const Edge> edges, Monitor& monitor) {
-  const size_t n = size();
-  Budget& budget = times_.budget();
-  Buffer<uint64_t> centrality(budget, n, 0);
-  for_each_polled(edges.size(), monitor, [&](size_t time) {
-    centrality[edges[time].u] += edges.size() - time;
-    centrality[edges[time].v] += edges.size() - time;
-  });
-  std::ranges::sort(vertex_, {}, [&](Vertex v) { return std::pair(~centrality[v], v); });
-  if (landmarks_ == n) return;
-
-  const size_t central = landmarks_ / 4, sampled = landmarks_ - central;
-  Buffer<uint8_t> taken(budget, n, false);
-  for (const Vertex vertex : std::span(vertex_).first(central)) taken[vertex] = true;
-  Buffer<Vertex> rest = clustered_order(n, edges, budget, monitor);
-  rest.truncate(keep_if(rest.begin(), rest.end(), [&](Vertex vertex) { return !taken[vertex]; }));
-  for (size_t i = 0, chosen = 0; i < rest.size(); ++i) {
-    const bool choose = chosen * rest.size() <= i * sampled;
-    vertex_[choose ? central + chosen++ : landmarks_ + i - chosen] = rest[i];
-  }
-}
 
 void DenseGraph::reset(size_t n, std::span<const Edge> edges, Team& team) {
   vertex_.resize(n);
   std::iota(vertex_.begin(), vertex_.end(), 0);
   landmarks_ = Routes::landmarks(n);
-  if (n > 64) order_vertices(edges, team.monitor());
+  if (n > 64) order_vertices(vertex_, landmarks_, edges, times_.budget(), team.monitor());
   index_.resize(n);
   for (uint32_t i = 0; i < n; ++i) index_[vertex_[i]] = i;
 

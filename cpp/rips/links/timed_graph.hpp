@@ -16,12 +16,30 @@ inline constexpr Time kNoTime = INT32_MAX;
 inline constexpr size_t kTimePad = 32;
 inline size_t padded(size_t count) { return (count + kTimePad - 1) / kTimePad * kTimePad; }
 
+// Writes a bit for each of the first `span` times of a row: whether it is before `now`.
+inline void write_earlier(const Time* times, size_t span, Time now, Word* bits) {
+  for (size_t i = 0; i < span; i += 64) {
+    const Word high = i + kTimePad < span ? simd::less_than(times + i + kTimePad, now) : 0;
+    bits[i / 64] = high << kTimePad | simd::less_than(times + i, now);
+  }
+}
+
+// The first member of a set at which the later of two rows is least. Times stop at `now`.
+template <class Rows>
+uint32_t soonest_among(const Rows& rows, const Word* set, const Time* a, const Time* b, Time now) {
+  uint64_t best = UINT64_MAX;
+  rows.for_each(set, [&](uint32_t i) {
+    best = std::min(best, uint64_t(std::min(std::max(a[i], b[i]), now)) << 32 | i);
+  });
+  return static_cast<uint32_t>(best);
+}
+
 // An n-by-n matrix of times. Vertices are numbered again, the most central first, so that the
 // lowest bit of a link is a vertex that sees much of it.
 //
 // Pivots are sought among the first indices, the landmarks. In a small graph all are. In a large
-// one they are the most central vertices and an even sample, and the rest follow cluster by
-// cluster, so that a small region lies in a few words of a bit row.
+// one they are the most central vertices and an even sample, and the rest follow region by
+// region, so that a small one lies in a few words of a bit row.
 class DenseGraph {
  public:
   explicit DenseGraph(Budget& budget)
@@ -61,8 +79,6 @@ class DenseGraph {
   }
 
  private:
-  void order_vertices(std::span<const Edge> edges, Monitor& monitor);
-
   size_t stride_ = 0, landmarks_ = 0;
   Buffer<Time> times_;
   Buffer<uint8_t> coarse_;
