@@ -6,7 +6,7 @@ namespace isorips {
 namespace {
 
 constexpr size_t kPairsPerPiece = 1 << 14;  // trades balance against the cost of handing out work
-constexpr size_t kPiecesPerRound = 128;     // bounds the bars that wait to be laid out
+constexpr size_t kPiecesPerRound = 32;      // bounds the bars that wait to be laid out
 
 // Successive items, cut into pieces of about equal work, and a team for each thread that takes
 // pieces. Large items that are too few to go round are taken one by one, by the whole team.

@@ -171,13 +171,47 @@ class ProbeFrame<SparseGraph> : public RowMaker {
   const Word* row(uint32_t i) { return make_row(times(i)); }
   // Valid until a row that was not yet read is asked for.
   const Time* times(uint32_t i) {
-    if (filled_[i].until < now()) fill(i);
+    // Most rows are read once, so the first fill stops at the present.
+    if (filled_[i].until < now()) fill(i, filled_[i].until < 0 ? now() : kNoTime);
     return &times_[filled_[i].start];
   }
   // Both rows have been read.
   uint32_t central(uint32_t a, uint32_t b) { return soonest_common(times(a), times(b), span()); }
   uint32_t index(Vertex vertex) const { return index_[vertex]; }
   Vertex vertex(uint32_t i) const { return vertex_[i]; }
+
+  // A central vertex of the link, if it sees all the others; or kNone. Most links are such cones,
+  // and their times show it sooner than bit rows could be made.
+  Vertex apex() {
+    constexpr size_t kLanes = simd::kLanes<Time>;
+    const uint32_t end = span() - 1;
+    times(end);
+    const Time *owner = times(0), *other = &times_[filled_[end].start];
+    const auto now = simd::fill(this->now());
+    // Each key is the leading bits of a time, and then the index.
+    const int low = std::bit_width(end + kLanes);
+    const int dropped = std::max<int>(std::bit_width(uint32_t(this->now())) + low - 30, 0);
+    // A row costs more to fill than to test, so a past pivot is taken if it is nearly as central.
+    const Time handicap = (this->now() >> dropped) / 8;
+    auto least = simd::fill(kNoTime), places = simd::iota<Time>();
+    for (size_t i = 0; i < end; i += kLanes, places += Time{kLanes}) {
+      const auto joined = simd::min(simd::max(simd::load(owner + i), simd::load(other + i)), now);
+      least = simd::min(
+          least, ((joined >> dropped) + (simd::load(&unread_[i]) & handicap)) << low | places);
+    }
+    const uint32_t central = simd::least(least) & ((1u << low) - 1);
+    if (central >= end || other[central] >= this->now()) return kNone;
+    if (std::exchange(unread_[central], 0)) fill(central, kNoTime);
+    const Time* sight = &times_[filled_[central].start];
+    other = &times_[filled_[end].start];
+    simd::Pack<Time> unseen{};
+    places = simd::iota<Time>();
+    for (size_t i = 0; i < end; i += kLanes, places += Time{kLanes}) {
+      unseen |= (simd::load(other + i) < now) & (simd::load(sight + i) >= now) &
+                (places != Time(central)) & (places < Time(end));
+    }
+    return simd::bits(unseen) ? kNone : vertex_[central];
+  }
 
  private:
   struct Filled {
@@ -194,13 +228,12 @@ class ProbeFrame<SparseGraph> : public RowMaker {
     for (uint32_t i = 0; i < vertex_.size(); ++i) index_[vertex_[i]] = i;
     filled_.assign(vertex_.size(), {});
     times_.clear();
+    unread_.assign(padded(vertex_.size()), -1);
   }
 
-  // Most rows are read once, so the first fill stops at the present.
-  void fill(uint32_t i) {
+  [[gnu::noinline]] void fill(uint32_t i, Time until) {
     Filled& filled = filled_[i];
-    const bool first = filled.until < 0;
-    if (first) {
+    if (filled.until < 0) {
       filled.start = times_.size();
       std::fill_n(times_.extend(padded(vertex_.size())), padded(vertex_.size()), kNoTime);
     }
@@ -217,7 +250,6 @@ class ProbeFrame<SparseGraph> : public RowMaker {
     const Vertex* neighbours = graph_->neighbours(vertex);
     const Time* times = graph_->times(vertex);
     const uint32_t* index = index_.data();
-    const Time until = first ? now() : kNoTime;
     constexpr size_t kStep = 8;
     size_t k = filled.read;
     const auto read = [&](size_t end) __attribute__((always_inline)) {
@@ -243,6 +275,7 @@ class ProbeFrame<SparseGraph> : public RowMaker {
   Buffer<Vertex> vertex_;
   Buffer<Filled> filled_;
   Buffer<Time> times_;
+  Buffer<Time> unread_{times_.budget()};  // all ones, or zero once the index has been a pivot
 };
 
 }  // namespace isorips

@@ -43,6 +43,11 @@ class LinkWalk {
   [[gnu::always_inline]] Vertex walk(Vertex u, Vertex v, Time time, Reach reach,
                                      CriticalList& out) {
     const bool deep = reach == Reach::kDeep;
+    if constexpr (requires { frame_.apex(); }) {
+      frame_.open(u, v, time);
+      pacer_.spend(frame_.span() + 64);
+      if (const Vertex apex = frame_.apex(); apex != kNone) return apex;
+    }
     if (!open(u, v, time)) {
       emit(0, out);
       return kNone;

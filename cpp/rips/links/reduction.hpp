@@ -69,6 +69,8 @@ class Reduction {
   struct Task {
     uint32_t skipped;  // the face that this solves for, or kNone
     uint32_t next;
+    Time time;
+    Vertex u, v;  // the edge with which it enters
     size_t first_part;
   };
 
@@ -92,7 +94,7 @@ class Reduction {
       if (components_.merge(edge)) return;
     } else if (alive(dimension - 1)) {
       Level& below = level(dimension - 1);
-      if (below.classes.kill(boundary(simplex, below), edge, simplex)) return;
+      if (below.classes.kill(boundary(simplex, time, below), edge, simplex)) return;
     }
     if (dimension > maxdim_) return;
     Level& own = level(dimension);
@@ -101,14 +103,14 @@ class Reduction {
   }
 
   // The signed annotations of a simplex's faces. The search is deep, so its stack is explicit.
-  std::span<Annotation> boundary(Simplex simplex, Level& below) {
+  std::span<Annotation> boundary(Simplex simplex, Time entry, Level& below) {
     const size_t size = simplex.size();
     const Time oldest = below.births[below.classes.oldest()];
     face_.resize(size - 1);
     parts_.clear();
     cofaces_.clear();
     cofaces_.append(simplex);
-    tasks_.assign(1, {kNone, 0, 0});
+    tasks_.assign(1, task_for(kNone, entry));
     for (;;) {
       Task& task = tasks_.back();
       const Simplex coface(cofaces_.end() - size, size);
@@ -127,16 +129,23 @@ class Reduction {
       if (task.next++ == task.skipped) continue;
       write_face(coface, task.next - 1, face_.data());
       pacer_.spend(8 * size * size);
-      const Time time = entry_time(matching_.graph(), face_);
+      const Vertex omitted = coface[task.next - 1];
+      const bool older = omitted == task.u || omitted == task.v;
+      const Time time = older ? entry_time(matching_.graph(), face_) : task.time;
       if (time < oldest) continue;
       if (const Annotation* known = below.known.find(face_.data())) {
         add_part(*known, below);
       } else if (const Vertex apex = matching_.partner(face_, time);
                  apex != kNone && !contains(face_, apex)) {
         const uint32_t place = write_coface(face_, apex, cofaces_.extend(size));
-        tasks_.push_back({place, 0, parts_.size()});
+        tasks_.push_back(task_for(place, time));
       }  // otherwise it killed a class or is matched downward, and its annotation is zero
     }
+  }
+
+  Task task_for(uint32_t skipped, Time time) const {
+    const Edge& edge = matching_.edges()[time];
+    return {skipped, 0, time, edge.u, edge.v, parts_.size()};
   }
 
   // Gives the running task the annotation of the face that it last asked for.
