@@ -103,8 +103,12 @@ HARD = {
     "noisy slanted": lambda rng, n, k: along(rng, n, [0, 0.1], [1, 2], 1e-3),
     "equal lifetimes": lambda rng, n, k: along(rng, n, [0, 1], [1, 1]),
     "two lines": lambda rng, n, k: along(rng, n, [0, 1 + k / 2], [1, 1]),
+    "three births": lambda rng, n, k: (
+        upright(rng, n, 1 + k / 5) + rng.integers(3, size=(n, 1)) / 10
+    ),
     "parabola": lambda rng, n, k: (1 + rng.random((n, 1))) ** [1, 2],
     "far apart": lambda rng, n, k: diagram("random", n, k) + np.array([k, 9 + 2 * k]),
+    "nested": lambda rng, n, k: rng.normal(size=(n, 2)) / 1000**k + np.array([0, 30]),
     "clusters": lambda rng, n, k: clusters(rng, n),
 }
 

@@ -193,7 +193,14 @@ Bounds FiniteMatcher::solve_large(const Cost& cost, double floor) {
   if (settings_.solver == Solver::kPaths) return *by_paths(UINT64_MAX);
   auction_.start(cost, forward_, backward_, floor);
   std::optional<Bounds> bounds = auction_.run(ratio, ratio == 1);
-  if (!bounds) bounds = by_paths(forward_.work() + backward_.work());
+  const auto work = [&] { return forward_.work() + backward_.work(); };
+  if (!bounds && auction_.handed_over_early()) {
+    const uint64_t budget = kClusterWork * work();
+    restart(cost);
+    if (const auto found = by_paths(budget)) return *found;
+    bounds = auction_.run(ratio, true);
+  }
+  if (!bounds) bounds = by_paths(work());
   if (!bounds) bounds = auction_.run(ratio, false);
   if (!bounds) bounds = by_paths(UINT64_MAX);
   const bool exact = bounds->lower == bounds->upper && bounds->upper > 0;

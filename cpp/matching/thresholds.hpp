@@ -36,6 +36,12 @@ inline constexpr double kHighOrder = 16;
 // The same for the auction, which needs a good first epsilon as soon as costs vary widely.
 inline constexpr double kHighAuctionOrder = 2;
 
+// At such orders, tight clusters take the auction many rounds. Paths start afresh if, after one
+// round, a typical move is this short beside one that costs epsilon. They get kClusterWork times
+// that round's work: clusters needed 1 to 5 times, and the auction goes on for what needs more.
+inline constexpr double kMaxClusterWidth = 0.05;
+inline constexpr size_t kClusterWork = 6;
+
 // Beyond this order, the distance is the bottleneck distance to the last digits.
 inline constexpr double kMaxOrder = 1e15;
 

@@ -249,3 +249,22 @@ def test_an_option_of_unknown_name_is_refused():
     empty = np.empty((0, 2))
     with pytest.raises(ValueError, match="unknown name"):
         _native.core.diagram_distance(empty, empty, {"order": 1, "ground": 1, "rtoll": 1})
+
+
+@pytest.mark.parametrize("order", [3, 6, 25])
+@pytest.mark.parametrize("kind", ["clusters", "long bars", "three births"])
+def test_a_start_that_is_given_up_changes_nothing(kind, order):
+    """Each kind makes the default try paths on a budget, before or between rounds of auction."""
+    rng = np.random.default_rng(order)
+
+    def diagram(n):
+        if kind == "clusters":
+            return np.cumsum(rng.integers(1, 4, (n, 2)), axis=1) + 1e-3 * rng.random((n, 2))
+        if kind == "long bars":
+            return rng.random((n, 2)) + np.array([0, 50])
+        return rng.integers(3, size=(n, 1)) / 10 + rng.random((n, 1)) * [0, 1]
+
+    a, b = diagram(700), diagram(520)
+    found = isorips.match_diagrams(a, b, order=order)
+    assert found.distance == close(isorips.wasserstein(a, b, order=order, solver="dense"))
+    check_matching(found, a, b, order, inf)

@@ -1,5 +1,7 @@
 #include "matching/wasserstein/auction.hpp"
 
+#include "matching/thresholds.hpp"
+
 namespace isorips::matching {
 namespace {
 
@@ -38,6 +40,7 @@ void Auction::start(const Cost& cost, Offers& forward, Offers& backward, double 
 std::optional<Bounds> Auction::run(double ratio, bool hand_over) {
   if (round_ > 0) survey();
   const size_t size = best_.size();
+  early_ = false;
   while (round_ < kMaxRounds) {
     release();
     if (!bid(*forward_) || !bid(*backward_)) break;
@@ -46,7 +49,10 @@ std::optional<Bounds> Auction::run(double ratio, bool hand_over) {
     const double lower = std::max(0.0, cost - gap - kRounding * mass);
     if (ratio > 1 && cost <= ratio * lower) return Bounds{cost, lower};
     if (cost == 0 || gap <= kNegligible * cost) return Bounds{cost, cost};
-    const bool fine = hand_over && epsilon_ <= kHandOver * typical_cost();
+    const double typical = hand_over ? typical_cost() : kInfinity, order = cost_->order();
+    early_ = round_ == 1 && order > kHighAuctionOrder &&
+             root(typical / epsilon_, order) < kMaxClusterWidth;
+    const bool fine = early_ || (hand_over && epsilon_ <= kHandOver * typical);
     // The gap shrinks about as fast as epsilon, so a last round need only go a little past it.
     const double needed = ratio > 1 ? std::min((ratio - 1) * lower / gap, 1.0) : 0;
     if (gap > 0) epsilon_ = std::min(epsilon_, kScaling * gap / size);

@@ -27,6 +27,9 @@ class Auction {
   // augmenting paths, and may be run again. It also returns nothing if it stalls.
   std::optional<Bounds> run(double ratio, bool hand_over);
 
+  // Whether `run` handed over after one round, because most points pay far less than epsilon.
+  bool handed_over_early() const { return early_; }
+
   // The largest magnitude that a dual had after any round.
   double largest_dual() const { return largest_dual_; }
 
@@ -46,6 +49,7 @@ class Auction {
   const Cost* cost_;
   Offers *forward_, *backward_;
   int round_;
+  bool early_;
   double epsilon_, largest_dual_;
   std::vector<double> best_, paid_;  // each point's best value and its cost, at the last survey
 };

@@ -43,6 +43,11 @@ void Queue::pop() {
 
 namespace {
 
+// The share of a repair's budget that its first paths may spend. Later paths are longer, so a
+// repair that starts out slowly is given up early. At 0.02, H0 with some bars of H1 was given up
+// too.
+constexpr double kAdvance = 0.1;
+
 // What a matched point's pair costs beyond its duals.
 double slack(const Cost& cost, const Offers& offers, int i) {
   const Side &from = offers.from(), &to = offers.to();
@@ -64,7 +69,7 @@ bool PathSolver::solve(const Cost& cost, Offers& forward, Offers& backward, uint
   forward.resume();
   for (size_t i = 0; i < forward.from().size; ++i) tighten(cost, forward, i, 0);
   forward.pause();
-  return settle(forward, budget) && settle(backward, budget);
+  return settle(forward, budget, 1) && settle(backward, budget, 1);
 }
 
 std::optional<double> PathSolver::repair(const Cost& cost, Offers& forward, Offers& backward,
@@ -84,11 +89,11 @@ std::optional<double> PathSolver::repair(const Cost& cost, Offers& forward, Offe
     passed += std::abs(slack(cost, forward, i));
   });
   forward.pause();
-  if (settle(forward, budget) && settle(backward, budget)) return passed;
+  if (settle(forward, budget, kAdvance) && settle(backward, budget, kAdvance)) return passed;
   return std::nullopt;
 }
 
-bool PathSolver::settle(Offers& offers, uint64_t budget) {
+bool PathSolver::settle(Offers& offers, uint64_t budget, double advance) {
   offers_ = &offers;
   const Side &from = offers.from(), &to = offers.to();
   Pacer& pacer = offers.pacer();
@@ -100,7 +105,12 @@ bool PathSolver::settle(Offers& offers, uint64_t budget) {
   // Neighbours are taken far apart in time, so that free points stay evenly spread.
   const size_t span = std::bit_ceil(from.size), step = static_cast<size_t>(0.618 * span) | 1;
   size_t k = 0;
-  for (const uint64_t before = offers.work(); k < span && offers.work() - before <= budget; ++k) {
+  const auto allowed = [&] {
+    const double done = static_cast<double>(k) / span;
+    return budget * std::min(1.0, advance + done * done);
+  };
+  for (const uint64_t before = offers.work(); k < span && offers.work() - before <= allowed();
+       ++k) {
     const size_t root = k * step & (span - 1);
     if (root < from.size && from.unsettled(root)) augment(root);
     pacer.spend(16);

@@ -52,7 +52,9 @@ class PathSolver {
     double base;
   };
 
-  bool settle(Offers& offers, uint64_t budget);
+  // `advance` is the share of the budget that is there from the start; the rest comes with
+  // progress.
+  bool settle(Offers& offers, uint64_t budget, double advance);
   void augment(int root);
   void reach(int i, double distance);
   void follow_list(const Scan& scan);
