@@ -6,6 +6,7 @@
 #include "rips/edges/tree_space.hpp"
 #include "rips/h0/spanning_forest.hpp"
 #include "rips/h1/loop_sweep.hpp"
+#include "rips/links/word_sweep.hpp"
 
 namespace isorips {
 namespace {
@@ -165,6 +166,10 @@ void Engine<T>::from_edges() {
   work_.sorter.sort(edges_, team_);
   if (n_ > kTile) stop_at_cone(n_, edges_, degrees_, team_.monitor());
   work_.advance(LinkSweep::kSorting);
+  if (options_.maxdim == 1 && options_.prime == 2 && !work_.barcode.keeps_history &&
+      routes_.words(n_) && sweep_in_words(edges_, work_)) {
+    return work_.advance(LinkSweep::kSteps - LinkSweep::kListing - LinkSweep::kSorting);
+  }
   const bool dense = routes_.dense_links(n_, edges_.size());
   if (!link_sweeps_[dense]) link_sweeps_[dense] = LinkSweep::make(dense, work_);
   gradient_ = &link_sweeps_[dense]->run(n_, edges_, std::min(options_.maxdim, n_ / 2));

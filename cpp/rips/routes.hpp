@@ -77,6 +77,9 @@ class Routes {
   // A list of edges rather than a matrix, for the H1 sweep. `share` of the pairs are edges.
   bool edge_list(double share) const { return choose(kSparse, kDense, share < 1.0 / 32); }
 
+  // For H1 over Z/2, annotations in machine words rather than the link sweep's reduction.
+  bool words(size_t n) const { return n <= 64 && !(forced_ & (kDense | kSparse)); }
+
   // For the link sweep, bit rows over all vertices rather than over one neighbourhood.
   bool dense_links(size_t n, size_t edges) const {
     return choose(kDense, kSparse, n <= 256 || 2 * edges / n >= n / 12);

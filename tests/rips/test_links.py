@@ -98,6 +98,18 @@ def test_hubs_take_memory_in_proportion_to_their_edges(shares, maxdim):
     assert np.count_nonzero(result.diagrams[0][:, 1] == inf) == 1
 
 
+@pytest.mark.parametrize("side", [8, 9, 10])
+def test_more_live_classes_than_a_word_has_bits(side):
+    """A complete bipartite graph has (side - 1)^2 loops, until the edges within its sides enter."""
+    n = 2 * side
+    across = np.not_equal.outer(np.arange(n) < side, np.arange(n) < side)
+    matrix = squareform(np.random.default_rng(side).random(n * (n - 1) // 2))
+    matrix += 1 - across - np.eye(n)
+    expected = Reduced(cliques(sparse.coo_array(np.triu(matrix)), 2), 2).diagrams(1)
+    assert len(expected[1]) == (side - 1) ** 2
+    assert sorted_diagrams(persistence(matrix, 1, metric="precomputed")) == expected
+
+
 def large_matrix(kind):
     """More vertices than are searched for a pivot."""
     rng, n = np.random.default_rng(3), 1100
