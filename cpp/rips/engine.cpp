@@ -21,6 +21,20 @@ bool mean_degree_exceeds(const Space& space, size_t degree, Budget& budget) {
   return edges.size() > degree * kSample;
 }
 
+// Over all edges, the sum of the greater degree of their ends, divided by the sum of the lesser.
+double degree_skew(size_t n, std::span<const Edge> edges, Buffer<uint32_t>& degrees,
+                   Monitor& monitor) {
+  degrees.assign(n, 0);
+  for_each_polled(edges.size(), monitor,
+                  [&](size_t i) { ++degrees[edges[i].u], ++degrees[edges[i].v]; });
+  uint64_t greater = 0, lesser = 1;
+  for_each_polled(edges.size(), monitor, [&](size_t i) {
+    greater += std::max(degrees[edges[i].u], degrees[edges[i].v]);
+    lesser += std::min(degrees[edges[i].u], degrees[edges[i].v]);
+  });
+  return double(greater) / lesser;
+}
+
 }  // namespace
 
 template <class T>
@@ -155,7 +169,8 @@ template <class T>
 void Engine<T>::from_edges() {
   if (options_.sequence_edges) add_sequence_edges(n_, births_, options_.threshold, edges_);
   if (loops_ && options_.maxdim == 1 &&
-      routes_.loops_at_degree([&](size_t degree) { return 2 * edges_.size() > degree * n_; })) {
+      routes_.loops_at_degree([&](size_t degree) { return 2 * edges_.size() > degree * n_; }) &&
+      routes_.loops_at_skew(degree_skew(n_, edges_, degrees_, team_.monitor()))) {
     space_ = std::make_unique<ListSpace>(n_, edges_, budget_, team_);
     edges_.release();
     return sweep_space();

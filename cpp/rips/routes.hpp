@@ -50,6 +50,9 @@ class Routes {
   bool loops_at_degree(Exceeds exceeds) const {
     return forced_ & kLoops || exceeds(size_t{32});
   }
+  // The same among hubs, whose degree is `skew` times their neighbours'. A link costs the link
+  // sweep the lesser of its ends' degrees, and can cost the H1 sweep the greater.
+  bool loops_at_skew(double skew) const { return forced_ & kLoops || skew <= kHubRatio; }
 
   // A k-d tree rather than all pairwise distances. Boxes prune less as the dimension grows.
   bool tree(size_t n, size_t dimension, bool thresholded) const {
