@@ -6,7 +6,7 @@ namespace isorips {
 namespace {
 
 constexpr size_t kPairsPerPiece = 1 << 14;  // trades balance against the cost of handing out work
-constexpr size_t kPiecesPerRound = 32;      // bounds the bars that wait to be laid out
+constexpr size_t kPiecesPerMember = 32;     // of a round; bounds the bars that wait to be laid out
 
 // Successive items, cut into pieces of about equal work, and a team for each thread that takes
 // pieces. Large items that are too few to go round are taken one by one, by the whole team.
@@ -87,13 +87,14 @@ BatchBars<T> run_batch(const Items<Input>& items, const Options& options, Team& 
   struct alignas(128) Waiting {
     Buffer<Bar> bars;
   };
+  const size_t per_round = kPiecesPerMember * team.size();
   std::vector<Waiting> waiting;
-  while (waiting.size() < std::min(kPiecesPerRound, pieces.size())) {
+  while (waiting.size() < std::min(per_round, pieces.size())) {
     waiting.push_back({Buffer<Bar>(budget)});
   }
 
-  for (size_t first = 0; first < pieces.size(); first += kPiecesPerRound) {
-    const size_t round = std::min(kPiecesPerRound, pieces.size() - first);
+  for (size_t first = 0; first < pieces.size(); first += per_round) {
+    const size_t round = std::min(per_round, pieces.size() - first);
     pieces.for_items(first, round, [&](size_t piece, size_t item, int member) {
       auto& engine = engines[member];
       if (!engine) {
