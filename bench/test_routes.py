@@ -29,9 +29,10 @@ CHOICES = {
     "most_for_prim": ([], [Input("gauss50", n, 0) for n in (512, 513)]),
     "edge_list": (["DENSE", "SPARSE"], [Input("cube", 3000, 1, t, True) for t in (0.17, 0.27)]),
     "dense_links": (["DENSE", "SPARSE"], [Input("cube", 2000, 2, t) for t in (0.24, 0.38)]),
-    "bit_matrices": (
-        ["DENSE", "SPARSE", "MARKS"],
-        [Input(shape, n) for shape in ("cube", "circle") for n in (3000, 6000)],
+    "bit_matrices": (["DENSE", "SPARSE"], [Input("joined_hubs", n) for n in (3000, 6000)]),
+    "triangles": (
+        ["TRIANGLES", "MARKS", "DENSE"],
+        [Input(shape, 3000) for shape in ("gauss50", "cube", "circle")],
     ),
     "long_classes": (
         ["SET_ASIDE", "FOLLOW"],

@@ -143,7 +143,8 @@ void bind_rips(py::module_& module) {
                    {"SET_ASIDE", kSetAside},
                    {"FOLLOW", kFollow},
                    {"ROUNDED", kRounded},
-                   {"EXACT", kExact}});
+                   {"EXACT", kExact},
+                   {"TRIANGLES", kTriangles}});
   module.def("persistence", one_persistence, "data"_a, "settings"_a, "representatives"_a);
   module.def("refuse_distances", refuse_distances, "points"_a);
   module.def("farthest_points", sample_farthest, "data"_a, "count"_a, "settings"_a);

@@ -306,11 +306,14 @@ void Points<T>::distances(std::span<const Vertex> from, std::span<const Vertex> 
     const T* point = rows_[to[std::min(j, to.size() - 1)]];
     for (size_t k = 0; k < dimension_; ++k) columns[k * kTile + j] = point[k];
   }
+  const Finish<T> finish = finish_;
   for (size_t i = 0; i < from.size(); ++i) {
-    (finish_.squares ? narrow_sums<true, T> : narrow_sums<false, T>)(rows_[from[i]], columns,
-                                                                     dimension_, 0, to.size(), row);
-    finish_row(0, to.size(), row);
-    std::copy_n(row, to.size(), out[i]);
+    (finish.squares ? narrow_sums<true, T> : narrow_sums<false, T>)(rows_[from[i]], columns,
+                                                                    dimension_, 0, to.size(), row);
+    for (size_t j = 0; j < to.size(); j += kLanes<T>) {
+      const Pack<T> lengths = finish(simd::load(row + j));
+      for (size_t lane = 0; lane < kLanes<T>; ++lane) out[i][j + lane] = lengths[lane];
+    }
   }
 }
 
@@ -324,6 +327,10 @@ void Points<T>::gather(Vertex from, std::span<const Vertex> to, double* out) con
   for (size_t j = 0; j < to.size(); j += 4) {
     const auto point = [&](size_t k) { return rows_[to[std::min(j + k, to.size() - 1)]]; };
     const T* const points[4] = {point(0), point(1), point(2), point(3)};
+    for (size_t k = 4; k < 8; ++k) {  // enough for the processor to go on by itself
+      for (size_t line = 0; line < 4; ++line)
+        simd::prefetch(point(k) + std::min(line * 64 / sizeof(T), dimension_ - 1));
+    }
     if (finish_.squares) {
       wide_sums<true, 1, T>({rows_[from]}, points, dimension_, &sums, j);
     } else {

@@ -19,6 +19,68 @@ double add_up(size_t count, Term term) {
   return sum;
 }
 
+// The points of a tile are in panels: for each kPanel points, their first pairs of coordinates,
+// then their second, and so on.
+constexpr size_t kPanel = 16;
+
+size_t place_in_panels(size_t point, size_t pairs) {
+  return point / kPanel * kPanel * pairs + point % kPanel;
+}
+
+#if defined(__AVX2__)
+// Four times as quick, where the processor has it. The sums are integers, and so the same.
+[[gnu::target("avx512f,avx512vnni")]] void multiply_tiles_by_vnni(const int32_t* first,
+                                                                  const int32_t* second,
+                                                                  size_t pairs,
+                                                                  int32_t (*out)[kTile]) {
+  for (size_t i = 0; i < kTile; i += 4) {
+    const int32_t* rows = first + place_in_panels(i, pairs);
+    __m512i sums[16] = {};
+    for (size_t k = 0; k < pairs * kPanel; k += kPanel) {
+#pragma GCC unroll 16
+      for (size_t at = 0; at < 16; ++at) {
+        const __m512i columns = _mm512_loadu_si512(second + at % 4 * kPanel * pairs + k);
+        sums[at] = _mm512_dpwssd_epi32(sums[at], _mm512_set1_epi32(rows[k + at / 4]), columns);
+        asm("" : "+v"(sums[at]));  // or GCC copies it at each step
+      }
+    }
+#pragma GCC unroll 16
+    for (size_t at = 0; at < 16; ++at)
+      _mm512_storeu_si512(out[i + at / 4] + at % 4 * kPanel, sums[at]);
+  }
+}
+#endif
+
+// The inner products of two tiles of points.
+void multiply_tiles(const int32_t* first, const int32_t* second, size_t pairs,
+                    int32_t (*out)[kTile]) {
+#if defined(__AVX2__)
+  if (__builtin_cpu_supports("avx512vnni"))
+    return multiply_tiles_by_vnni(first, second, pairs, out);
+#endif
+  constexpr size_t kRows = 4, kLanes = simd::kLanes<int32_t>;
+  for (size_t j = 0; j < kTile; j += 2 * kLanes) {
+    const int32_t* columns = second + place_in_panels(j, pairs);
+    for (size_t i = 0; i < kTile; i += kRows) {
+      const int32_t* rows = first + place_in_panels(i, pairs);
+      Pack<int32_t> sums[kRows][2] = {};
+      for (size_t k = 0; k < pairs * kPanel; k += kPanel) {
+        const Pack<int32_t> left = simd::load(columns + k),
+                            right = simd::load(columns + k + kLanes);
+#pragma GCC unroll 4
+        for (size_t r = 0; r < kRows; ++r) {
+          const Pack<int32_t> own = simd::fill(rows[k + r]);
+          sums[r][0] = simd::in_register(sums[r][0] + simd::multiply_pairs(own, left));
+          sums[r][1] = simd::in_register(sums[r][1] + simd::multiply_pairs(own, right));
+        }
+      }
+#pragma GCC unroll 8
+      for (size_t at = 0; at < 2 * kRows; ++at)
+        simd::store(out[i + at / 2] + j + at % 2 * kLanes, sums[at / 2][at % 2]);
+    }
+  }
+}
+
 }  // namespace
 
 template <class T>
@@ -66,7 +128,7 @@ RoundedPoints::RoundedPoints(const Points<T>& points, Budget& budget, Team& team
       const double factor = fits ? 1 / double{scale} : 0, kRounder = 0x1.8p52;
       for (size_t k = 0; k < padded; ++k) q[k] = fits ? x[k] * factor + kRounder - kRounder : 0;
       for (size_t k = 0; k < padded; ++k) integers[k] = static_cast<int16_t>(q[k]);
-      int32_t* out = &panels_[i / kPanel * kPanel * pairs_ + i % kPanel];
+      int32_t* out = &panels_[place_in_panels(i, pairs_)];
       for (size_t k = 0; k < pairs_; ++k)
         std::memcpy(out + k * kPanel, &integers[2 * k], sizeof *out);
       const double square =
@@ -84,36 +146,23 @@ RoundedPoints::RoundedPoints(const Points<T>& points, Budget& budget, Team& team
 }
 
 void RoundedPoints::fill(Tile<float>& low, Tile<float>& high) const {
-  constexpr size_t kRows = 4, kLanes = simd::kLanes<int32_t>;
   constexpr float kRounding = 8 * std::numeric_limits<float>::epsilon();  // of the three terms
-  for (size_t j = 0; j < low.columns; j += kPanel) {
-    const int32_t* columns = &panels_[(low.column + j) * pairs_];
-    for (size_t i = 0; i < (low.row == low.column ? j + kPanel : kTile); i += kRows) {
-      const int32_t* rows = &panels_[(low.row + i) / kPanel * kPanel * pairs_ + i % kPanel];
-      Pack<int32_t> sums[kRows][2] = {};
-      for (size_t k = 0; k < pairs_ * kPanel; k += kPanel) {
-        const Pack<int32_t> left = simd::load(columns + k),
-                            right = simd::load(columns + k + kLanes);
-#pragma GCC unroll 4
-        for (size_t r = 0; r < kRows; ++r) {
-          const Pack<int32_t> own = simd::fill(rows[k + r]);
-          sums[r][0] = simd::in_register(sums[r][0] + simd::multiply_pairs(own, left));
-          sums[r][1] = simd::in_register(sums[r][1] + simd::multiply_pairs(own, right));
-        }
-      }
-#pragma GCC unroll 8
-      for (size_t at = 0; at < 2 * kRows; ++at) {
-        const size_t r = i + at / 2, c = j + at % 2 * kLanes, u = low.row + r, v = low.column + c;
-        const Pack<float> products = __builtin_convertvector(sums[at / 2][at % 2], Pack<float>) *
-                                     (2 * scales_[u]) * simd::load(&scales_[v]);
-        const Pack<float> norms = simd::load(&squares_[v]) + squares_[u],
-                          errors = simd::load(&errors_[v]) + errors_[u];
-        const Pack<float> square = norms - products, margin = norms * kRounding;
-        simd::store(low.at[r] + c,
-                    simd::max(simd::sqrt(simd::max(square - margin, Pack<float>{})) - errors,
-                              Pack<float>{}));
-        simd::store(high.at[r] + c, simd::sqrt(square + margin) + errors);
-      }
+  alignas(64) int32_t sums[kTile][kTile];
+  multiply_tiles(&panels_[low.row * pairs_], &panels_[low.column * pairs_], pairs_, sums);
+  for (size_t i = 0; i < low.rows; ++i) {
+    const float scale = 2 * scales_[low.row + i], own = squares_[low.row + i],
+                error = errors_[low.row + i];
+    for (size_t j = 0, v = low.column; j < kTile;
+         j += simd::kLanes<float>, v += simd::kLanes<float>) {
+      const Pack<float> products = __builtin_convertvector(simd::load(sums[i] + j), Pack<float>) *
+                                   scale * simd::load(&scales_[v]);
+      const Pack<float> norms = simd::load(&squares_[v]) + own,
+                        errors = simd::load(&errors_[v]) + error;
+      const Pack<float> square = norms - products, margin = norms * kRounding;
+      simd::store(
+          low.at[i] + j,
+          simd::max(simd::sqrt(simd::max(square - margin, Pack<float>{})) - errors, Pack<float>{}));
+      simd::store(high.at[i] + j, simd::sqrt(square + margin) + errors);
     }
   }
 }

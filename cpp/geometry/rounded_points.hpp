@@ -18,16 +18,14 @@ class RoundedPoints {
   double unit() const { return unit_; }
   float mean_error() const { return mean_error_; }
 
-  // Fills both tiles, at the position of `low`, at and beyond the diagonal.
+  // Fills both tiles, at the position of `low`.
   void fill(Tile<float>& low, Tile<float>& high) const;
 
  private:
-  static constexpr size_t kPanel = 2 * simd::kLanes<int32_t>;
-
   size_t pairs_;  // of coordinates, each in one 32-bit word
   double unit_ = 1;
   float mean_error_ = 0;
-  Buffer<int32_t> panels_;  // for each kPanel points, their first pairs, then their second, ...
+  Buffer<int32_t> panels_;
   Buffer<float> scales_, squares_, errors_;  // s, |s q|^2 and |e|
 };
 

@@ -1,9 +1,9 @@
 #include "rips/engine.hpp"
 
 #include "rips/edges/list_space.hpp"
-#include "rips/edges/matrix_space.hpp"
+#include "rips/edges/matrix/matrix_space.hpp"
 #include "rips/edges/sequence_space.hpp"
-#include "rips/edges/tree_space.hpp"
+#include "rips/edges/tree/tree_space.hpp"
 #include "rips/h0/spanning_forest.hpp"
 #include "rips/h1/loop_sweep.hpp"
 #include "rips/links/word_sweep.hpp"

@@ -19,7 +19,7 @@ enum Route : unsigned {
   // How distances between narrow points are found.
   kTree = 16,
   kTiles = 32,
-  // For the H1 sweep: hold the marked edges alone.
+  // For the H1 sweep: hold the marked edges alone, and find each link from them.
   kMarks = 64,
   // For the H1 sweep: set every class aside at once, or none.
   kSetAside = 128,
@@ -27,6 +27,8 @@ enum Route : unsigned {
   // How the grades of points are found.
   kRounded = 512,
   kExact = 1024,
+  // For the H1 sweep: read just the edges that complete a triangle on a mark.
+  kTriangles = 2048,
 };
 
 // How many links the H1 sweep has read from lists, and how many entries those held.
@@ -106,26 +108,45 @@ class Routes {
   // To move a bit matrix past so many edges, reading all n^2 times again rather than each edge.
   static bool read_again(size_t n, size_t edges) { return edges > n * n / 32; }
 
-  // For the H1 sweep, bit matrices rather than lists. A list costs its length and a bit row n / 64;
-  // the matrices must also be cleared.
-  bool bit_matrices(uint64_t n, const LinkUsage& usage) const {
-    return !(forced_ & kMarks) &&
-           choose(kDense, kSparse,
-                  n <= 4096 || usage.entries > std::max(n * n / 128, usage.links * n / 64));
+  // For the H1 sweep, bit matrices from the start, rather than lists of edges or of marks.
+  bool bit_matrices(size_t n, bool complete) const {
+    return !(forced_ & (kMarks | kTriangles)) && choose(kDense, kSparse, !complete && n <= 4096);
+  }
+  // Or from now on. A list costs its length and a bit row n / 64; the matrices must also be
+  // cleared.
+  bool outgrows_lists(uint64_t n, const LinkUsage& usage) const {
+    return choose(kDense, kSparse, usage.entries > std::max(n * n / 128, usage.links * n / 64));
+  }
+
+  // For the H1 sweep, just the edges of triangles on marks. Finding them takes rows of n bits,
+  // which is no loss where reading a vertex's edges costs a whole row.
+  bool triangles(size_t n, size_t cost) const { return choose(kTriangles, kMarks, cost == n); }
+  bool outgrows_triangles(uint64_t n, const LinkUsage& usage) const {
+    return choose(kDense, kSparse, usage.entries > (4 + n / 768) * usage.links + n * n / 256);
+  }
+
+  // A band adds this many edges at a vertex of some degree. Longer bands read the space less often;
+  // shorter ones sooner drop the marks that have become zero.
+  static double band_edges(double degree, bool triangles) {
+    return triangles ? degree / 8 + 3 : degree / 4 + 6;
+  }
+
+  // Finding the components of links as their edges are read, rather than looking at the marks of
+  // both ends. The mean degree and number of marks at a vertex are given.
+  bool links_ahead(double degree, double marks) const {
+    return !(forced_ & kMarks) && degree < 64 + 32 * marks;
   }
 
   // A second matrix, without the repeated rows, when `copies` of `rows` are repeats. Fewer slow the
   // sweep by less than half, which would not repay the memory.
   static bool drops_copies(size_t copies, size_t rows) { return 4 * copies > rows; }
-  // The marks alone rather than neighbour lists, given the mean number of each at a vertex.
-  bool marks_only(double degree, double marks) const {
-    return choose(kMarks, kSparse, degree > 48 + 4 * marks);
-  }
 
   // Long classes. A step is about the cost of one edge to the sweep.
   bool sets_aside() const { return !(forced_ & kFollow); }
   // The steps that finding one death is expected to take.
   size_t death_price(size_t n) const { return forced_ & kSetAside ? 0 : 8192 + n / 8; }
+  // Those that the first search takes besides, given the steps that the bare edges took.
+  size_t setup_price(size_t steps) const { return forced_ & kSetAside ? 0 : steps / 6; }
   size_t few_classes(size_t n) const { return n / 128; }
   // Steps between two looks at the classes' costs.
   size_t review_interval() const { return forced_ & kSetAside ? 3 : 4096; }

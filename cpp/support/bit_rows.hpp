@@ -122,6 +122,17 @@ class BitRows {
     for (size_t i = 0; i < words(); ++i) for_each_bit(row[i], 64 * i, visit);
   }
 
+  // The same, with fewer branches where most words are zero.
+  template <class Visit>
+  void for_each_sparse(const Word* row, Visit&& visit) const {
+    for (size_t first = 0; first < words(); first += 64) {
+      Word used = 0;
+      for (size_t i = 0; i < 64 && first + i < words(); i += kStep)
+        used |= Word{simd::bits(load(row + first + i) != 0)} << i;
+      for_each_bit(used, first, [&](size_t i) { for_each_bit(row[i], 64 * i, visit); });
+    }
+  }
+
  private:
   template <bool kScalar, class = void>
   struct LaneOf {

@@ -1,5 +1,5 @@
 // Vectors of the widest width that this module is built for, on the compiler's vector extensions.
-// This is the only file whose code differs between instruction sets.
+// But for the products of rounded points, only this file differs between instruction sets.
 #pragma once
 
 #if defined(ISORIPS_ANY_INSTRUCTION_SET)
@@ -44,6 +44,19 @@ Pack<T> load(const T* from) {
 template <class T>
 void store(T* to, Pack<T> pack) {
   std::memcpy(to, &pack, kBytes);
+}
+
+// Every lane fits in 16 bits.
+inline void store_narrow(int16_t* to, Pack<int32_t> pack) {
+#if defined(__AVX2__)
+  const auto all = reinterpret_cast<__m256i>(pack);
+  const __m128i narrow =
+      _mm_packs_epi32(_mm256_castsi256_si128(all), _mm256_extracti128_si256(all, 1));
+#else
+  typedef int16_t Narrow __attribute__((vector_size(kBytes / 2)));
+  const Narrow narrow = __builtin_convertvector(pack, Narrow);
+#endif
+  std::memcpy(to, &narrow, sizeof narrow);
 }
 
 template <class T>

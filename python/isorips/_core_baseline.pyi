@@ -16,7 +16,9 @@ _Keys = NDArray[np.uint64]
 _Progress = Callable[[int, int], object] | None
 
 Metric = IntEnum("Metric", "EUCLIDEAN SQUARED_EUCLIDEAN COSINE MANHATTAN PRECOMPUTED")
-Route = IntFlag("Route", "LINKS LOOPS DENSE SPARSE TREE TILES MARKS SET_ASIDE FOLLOW ROUNDED EXACT")
+Route = IntFlag(
+    "Route", "LINKS LOOPS DENSE SPARSE TREE TILES MARKS SET_ASIDE FOLLOW ROUNDED EXACT TRIANGLES"
+)
 Solver = IntEnum("Solver", "AUTO DENSE PATHS AUCTION LINE BAND")
 
 class Settings(TypedDict, total=False):

@@ -10,12 +10,14 @@ ROUTES = {
     "loops-dense": Route.LOOPS | Route.DENSE | Route.TILES,
     "loops-sparse": Route.LOOPS | Route.SPARSE | Route.TILES,
     "loops-tree-bits": Route.LOOPS | Route.DENSE | Route.TREE,
-    "loops-tree-lists": Route.LOOPS | Route.SPARSE | Route.TREE,
+    "loops-tree-links": Route.LOOPS | Route.SPARSE | Route.TREE,
     "loops-marks": Route.LOOPS | Route.MARKS | Route.TILES | Route.FOLLOW | Route.ROUNDED,
     "loops-tree-marks": Route.LOOPS | Route.MARKS | Route.TREE | Route.FOLLOW,
-    "loops-rounded": Route.LOOPS | Route.SET_ASIDE | Route.DENSE | Route.TILES | Route.ROUNDED,
+    "triangles": Route.LOOPS | Route.TRIANGLES | Route.TREE | Route.FOLLOW,
+    "triangles-then-bits": Route.LOOPS | Route.TRIANGLES | Route.DENSE | Route.TILES,
+    "loops-rounded": Route.LOOPS | Route.SET_ASIDE | Route.TILES | Route.ROUNDED,
     "set-aside": Route.LOOPS | Route.SET_ASIDE | Route.DENSE | Route.TILES,
-    "set-aside-tree": Route.LOOPS | Route.SET_ASIDE | Route.MARKS | Route.TREE,
+    "set-aside-tree": Route.LOOPS | Route.SET_ASIDE | Route.TREE,
 }
 
 

@@ -92,9 +92,9 @@ def test_larger_shapes_have_the_edges_that_following_gives(shape, monkeypatch):
         matrix = distance_matrices([points])[0]
         threshold = np.quantile(matrix, share) if share < 1 else inf
         options = {"coeff": coeff, "threshold": threshold, "sequence_edges": joined}
-        monkeypatch.setattr(_settings, "route", Route.FOLLOW | Route.EXACT)
+        monkeypatch.setattr(_settings, "route", Route.FOLLOW | Route.EXACT | Route.DENSE)
         expected = rows(persistence(points, **options))
-        for flags, n_jobs in [(0, 1), (0, 3), (Route.TREE | Route.MARKS, 2)]:
+        for flags, n_jobs in [(0, 1), (0, 3), (Route.TREE, 2), (Route.TREE | Route.MARKS, 1)]:
             monkeypatch.setattr(_settings, "route", flags)
             assert rows(persistence(points, n_jobs=n_jobs, **options)) == expected
         assert rows(persistence(matrix, metric="precomputed", **options)) == expected

@@ -23,6 +23,18 @@ class CompleteSpace : public Space {
     lengths({&a, 1}, {&b, 1}, length);
     return length[0][0];
   }
+  // Writes two rows of size() bits: some of the vertices that are nearer than `low`, and all that
+  // are joined within `high`, perhaps with a few that are joined later.
+  virtual void neighbours(Vertex vertex, double low, double high, Word* nearer, Word* within,
+                          Buffer<Edge>& scratch) const {
+    for (Word* row : {nearer, within}) std::fill_n(row, (size() + 63) / 64, 0);
+    scratch.clear();
+    edges_of(vertex, -kInf<double>, high, scratch);
+    for (const Edge& edge : scratch) {
+      set_bit(within, edge.other(vertex));
+      if (edge.length < low) set_bit(nearer, edge.other(vertex));
+    }
+  }
   // Which of up to 64 vertices are joined to one end of an edge before that edge enters.
   virtual Word joined_before(const Edge& edge, Vertex end,
                              std::span<const Vertex> others) const = 0;

@@ -32,14 +32,21 @@ struct Edge {
   friend bool operator==(const Edge&, const Edge&) = default;
 };
 
+// An edge, with a vertex from each component of its link. The first is kNone if they are not known.
+struct LinkedEdge : Edge {
+  Vertex apexes[2] = {kNone, kNone};
+};
+
 // Sorts edges. It keeps its scratch, so that many small sorts allocate nothing.
-class EdgeSorter {
+template <class Item>
+class Sorter {
  public:
-  explicit EdgeSorter(Budget& budget) : spare_(budget) {}
-  void sort(Buffer<Edge>& edges, Team& team);
+  explicit Sorter(Budget& budget) : spare_(budget) {}
+  void sort(Buffer<Item>& edges, Team& team);
 
  private:
-  Buffer<Edge> spare_;
+  Buffer<Item> spare_;
 };
+using EdgeSorter = Sorter<Edge>;
 
 }  // namespace isorips

@@ -17,7 +17,8 @@ constexpr int kLinearLevels = 3;
 struct Extent {
   double low = kInf<double>, high = -kInf<double>;
 
-  void add(std::span<const Edge> edges) {
+  template <class Item>
+  void add(std::span<const Item> edges) {
     Extent odd;  // two chains, to hide the latency
     for (size_t i = 0; i < edges.size(); i += 2) {
       add(edges[i].length);
@@ -38,8 +39,8 @@ uint64_t ordered_bits(double length) {
 // Calls use(bucket_of) with a monotone map onto [0, buckets) that separates the first edge in the
 // order from the last. Lengths spread best linearly; bit patterns bound the depth on any
 // distribution.
-template <class Use>
-void with_buckets(std::span<const Edge> edges, Extent extent, size_t buckets, int level, Use use) {
+template <class Item, class Use>
+void with_buckets(std::span<const Item> edges, Extent extent, size_t buckets, int level, Use use) {
   const double scale = (buckets - 0.5) / (extent.high - extent.low);
   if (level < kLinearLevels && scale > 0 && std::isfinite(scale)) {
     return use([=](const Edge& edge) { return int32_t((edge.length - extent.low) * scale); });
@@ -57,8 +58,8 @@ void with_buckets(std::span<const Edge> edges, Extent extent, size_t buckets, in
   });
 }
 
-template <class BucketOf, class Use>
-void for_each_bucketed(std::span<const Edge> edges, BucketOf bucket_of, Monitor& monitor, Use use) {
+template <class Item, class BucketOf, class Use>
+void for_each_bucketed(std::span<const Item> edges, BucketOf bucket_of, Monitor& monitor, Use use) {
   for (size_t begin = 0; begin < edges.size(); begin += kShared) {
     if (begin) monitor.poll();
     staged(
@@ -69,10 +70,11 @@ void for_each_bucketed(std::span<const Edge> edges, BucketOf bucket_of, Monitor&
 }
 
 // `from` may be `to`.
-void insertion_sort(const Edge* from, Edge* to, size_t count) {
+template <class Item>
+void insertion_sort(const Item* from, Item* to, size_t count) {
   double longest = -kInf<double>;
   for (size_t i = 0; i < count; ++i) {
-    const Edge edge = from[i];
+    const Item edge = from[i];
     size_t j = i;
     if (edge.length <= longest) {
       for (; j > 0 && edge < to[j - 1]; --j) to[j] = to[j - 1];
@@ -85,7 +87,8 @@ void insertion_sort(const Edge* from, Edge* to, size_t count) {
 // Sorts a few edges with hardly a branch, or returns false if their lengths are too uneven. Once
 // keys are in buckets, an edge's place differs from its present one by the smaller keys just after
 // it and the larger ones just before it, and vectors count those.
-[[gnu::noinline]] bool sort_few(const Edge* from, Edge* to, size_t count, Extent extent) {
+template <class Item>
+[[gnu::noinline]] bool sort_few(const Item* from, Item* to, size_t count, Extent extent) {
   constexpr size_t kLanes = simd::kLanes<int32_t>, kWidest = 48;
   constexpr int kFine = 19;  // bits of a key within its bucket
   const double scale = ((count << kFine) - 1.0) / (extent.high - extent.low);
@@ -123,11 +126,12 @@ void insertion_sort(const Edge* from, Edge* to, size_t count) {
 }
 
 // Sorts `count` distinct edges from `from` into `to`, which is `from` or `spare`.
-void sort_into(Edge* from, Edge* spare, Edge* to, size_t count, int level, Monitor& monitor) {
+template <class Item>
+void sort_into(Item* from, Item* spare, Item* to, size_t count, int level, Monitor& monitor) {
   if (count <= kSmall) return insertion_sort(from, to, count);
   if (count > kFew) monitor.poll();
   Extent extent;
-  extent.add({from, count});
+  extent.add<Item>({from, count});
   if (count <= kFew && sort_few(from, spare, count, extent)) {
     return insertion_sort(spare, to, count);  // for equal keys
   }
@@ -135,15 +139,16 @@ void sort_into(Edge* from, Edge* spare, Edge* to, size_t count, int level, Monit
   uint32_t ends[kBuckets];
   std::fill_n(ends, buckets, 0);
   uint32_t largest = 0;
-  with_buckets({from, count}, extent, buckets, level, [&](auto bucket_of) {
-    for_each_bucketed({from, count}, bucket_of, monitor,
-                      [&](const Edge&, int32_t bucket) { ++ends[bucket]; });
+  with_buckets<Item>({from, count}, extent, buckets, level, [&](auto bucket_of) {
+    for_each_bucketed<Item>({from, count}, bucket_of, monitor,
+                            [&](const Edge&, int32_t bucket) { ++ends[bucket]; });
     for (uint32_t bucket = 0, start = 0; bucket < buckets; ++bucket) {
       largest = std::max(largest, ends[bucket]);
       start += std::exchange(ends[bucket], start);
     }
-    for_each_bucketed({from, count}, bucket_of, monitor,
-                      [&](const Edge& edge, int32_t bucket) { spare[ends[bucket]++] = edge; });
+    for_each_bucketed<Item>(
+        {from, count}, bucket_of, monitor,
+        [&](const Item& edge, int32_t bucket) { spare[ends[bucket]++] = edge; });
   });
   size_t done = 0;
   for (size_t bucket = 0, start = 0; largest > kSmall && bucket < buckets; start = ends[bucket++]) {
@@ -155,14 +160,15 @@ void sort_into(Edge* from, Edge* spare, Edge* to, size_t count, int level, Monit
   insertion_sort(spare + done, to + done, count - done);
 }
 
-void sort_shared(Buffer<Edge>& edges, Edge* spare, Team& team) {
+template <class Item>
+void sort_shared(Buffer<Item>& edges, Item* spare, Team& team) {
   const size_t grain =
       std::max(kShared / 2, std::min<size_t>(edges.size() / (4 * team.size()), 1 << 20));
   const size_t pieces = (edges.size() + grain - 1) / grain;
   const size_t buckets = std::clamp<size_t>(edges.size() / 512, 64, kBuckets);
   const auto for_pieces = [&](auto visit) {
     team.for_ranges(edges.size(), grain, [&](size_t begin, size_t end, int) {
-      visit(begin / grain, std::span<const Edge>(&edges[begin], end - begin));
+      visit(begin / grain, std::span<const Item>(&edges[begin], end - begin));
     });
   };
   std::vector<Extent> extents(pieces);
@@ -171,7 +177,7 @@ void sort_shared(Buffer<Edge>& edges, Edge* spare, Team& team) {
   for (const Extent& part : extents) extent.add(part);
 
   Buffer<uint32_t> next(edges.budget(), pieces * buckets, 0);
-  with_buckets(edges, extent, buckets, 0, [&](auto bucket_of) {
+  with_buckets<Item>(edges, extent, buckets, 0, [&](auto bucket_of) {
     for_pieces([&](size_t piece, auto part) {
       uint32_t* counts = &next[piece * buckets];
       for_each_bucketed(part, bucket_of, team.monitor(),
@@ -185,14 +191,14 @@ void sort_shared(Buffer<Edge>& edges, Edge* spare, Team& team) {
     for_pieces([&](size_t piece, auto part) {
       uint32_t* places = &next[piece * buckets];
       for_each_bucketed(part, bucket_of, team.monitor(),
-                        [&](const Edge& edge, int32_t bucket) { spare[places[bucket]++] = edge; });
+                        [&](const Item& edge, int32_t bucket) { spare[places[bucket]++] = edge; });
     });
   });
   const uint32_t* ends = &next[(pieces - 1) * buckets];
   team.for_ranges(buckets, 4, [&](size_t begin, size_t end, int) {
     for (size_t bucket = begin; bucket < end; ++bucket) {
       const size_t start = bucket ? ends[bucket - 1] : 0;
-      Edge* home = edges.data() + start;
+      Item* home = edges.data() + start;
       sort_into(spare + start, home, home, ends[bucket] - start, 1, team.monitor());
     }
   });
@@ -200,7 +206,8 @@ void sort_shared(Buffer<Edge>& edges, Edge* spare, Team& team) {
 
 }  // namespace
 
-void EdgeSorter::sort(Buffer<Edge>& edges, Team& team) {
+template <class Item>
+void Sorter<Item>::sort(Buffer<Item>& edges, Team& team) {
   if (edges.size() >= INT32_MAX) {
     throw std::length_error("there are 2**31 edges or more; set a lower threshold, or subsample");
   }
@@ -211,5 +218,8 @@ void EdgeSorter::sort(Buffer<Edge>& edges, Team& team) {
   sort_shared(edges, spare_.data(), team);
   spare_.release();
 }
+
+template class Sorter<Edge>;
+template class Sorter<LinkedEdge>;
 
 }  // namespace isorips

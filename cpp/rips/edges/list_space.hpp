@@ -16,8 +16,6 @@ class ListSpace final : public Space {
   void edges_of(Vertex vertex, double low, double high, Buffer<Edge>& out) const override;
   void bare_edges(Team& team, Buffer<Edge>& out) const override;
 
-  using Space::degree;
-
  private:
   size_t degree(Vertex vertex) const { return lists_.size(vertex); }
 

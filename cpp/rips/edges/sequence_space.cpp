@@ -26,8 +26,8 @@ class SequenceSpace final : public CompleteSpace {
   size_t cost() const override { return inner_->cost(); }
   double reach(double length) const override { return inner_->reach(length); }
   double threshold() const override { return inner_->threshold(); }
-  size_t degree(Vertex vertex, double length, Buffer<Edge>& scratch) const override {
-    return inner_->degree(vertex, length, scratch);
+  void rough_edges_of(Vertex vertex, double high, Buffer<Edge>& out) const override {
+    inner_->rough_edges_of(vertex, high, out);
   }
 
   double length(Vertex a, Vertex b) const override {
@@ -59,6 +59,16 @@ class SequenceSpace final : public CompleteSpace {
           step(vertex, other) <= std::min(high, threshold())) {
         out.push_back(Edge::between(vertex, other, step(vertex, other)));
       }
+    }
+  }
+
+  void neighbours(Vertex vertex, double low, double high, Word* nearer, Word* within,
+                  Buffer<Edge>& scratch) const override {
+    inner_->neighbours(vertex, low, high, nearer, within, scratch);
+    for (const Vertex other : {vertex - 1, vertex + 1}) {
+      if (other >= size() || step(vertex, other) > std::min(high, threshold())) continue;
+      set_bit(within, other);
+      if (step(vertex, other) < low) set_bit(nearer, other);
     }
   }
 

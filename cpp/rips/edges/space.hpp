@@ -6,6 +6,7 @@
 namespace isorips {
 
 class CompleteSpace;
+class Neighbourhood;
 
 // The vertices below one whose bits are set in a row, if there is a row.
 struct Unwanted {
@@ -30,11 +31,11 @@ class Space {
                                Buffer<Edge>& out) const {
     edges_of(vertex, low, high, out);
   }
-  // About how many of a vertex's edges are at most that long.
-  virtual size_t degree(Vertex vertex, double length, Buffer<Edge>& scratch) const {
-    scratch.clear();
-    edges_of(vertex, -kInf<double>, length, scratch);
-    return scratch.size();
+  // Writes a vertex's edges up to a length, and their coordinates. False if it has none to give.
+  virtual bool neighbourhood(Vertex, double, Neighbourhood&) const { return false; }
+  // About a vertex's edges up to a length, for planning: their lengths may be a little too great.
+  virtual void rough_edges_of(Vertex vertex, double high, Buffer<Edge>& out) const {
+    edges_of(vertex, -kInf<double>, high, out);
   }
   // Vertices are read fastest in ascending order of this.
   virtual uint32_t place(Vertex vertex) const { return vertex; }

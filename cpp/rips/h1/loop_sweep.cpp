@@ -5,9 +5,9 @@
 // dies. If no edge at u or v has an annotation, all paths give zero and nothing happens. So
 // annotations are kept up to date, and only the vertices that they touch are followed.
 //
-// Invariant: both ends of a marked edge are followed, and the graph has every past edge of a
-// followed vertex. The part of a link that touches marks is therefore exact, even if u or v is not
-// followed; when that part matters, both are followed before the rest is read.
+// Invariant: both ends of a marked edge are followed. A graph that holds plain edges has every past
+// edge of a followed vertex. The part of a link that touches marks is therefore exact, even if u or
+// v is not followed; when that part matters, both are followed before the rest is read.
 //
 // A class that lives long would mark every edge across its hole, so it is set aside instead.
 #include "rips/h1/loop_sweep.hpp"
@@ -17,7 +17,7 @@
 #include "rips/h1/edge_stream.hpp"
 #include "rips/h1/forecast.hpp"
 #include "rips/h1/loop_gradient.hpp"
-#include "rips/h1/marks_only.hpp"
+#include "rips/h1/marked_triangles.hpp"
 #include "rips/homology/classes.hpp"
 #include "rips/long_classes/long_classes.hpp"
 
@@ -53,8 +53,8 @@ class LoopSweep {
       if (steps_ >= work_.routes.review_interval())
         review({now.length, now.u, now.v + (now.v != kNone)});
       if (graph_) std::visit([&](auto& graph) { drop_zero_marks(graph); }, *graph_);
-      Edge end = choose_end(now);
-      if (choose_graph() && now.length > births_[0].length) end = choose_end(now);
+      choose_graph();
+      const Edge end = choose_end(now);
       std::visit([&](auto& graph) { sweep_band(graph, now, end); }, *graph_);
       now = end;
     }
@@ -69,33 +69,30 @@ class LoopSweep {
     Annotation annotation;  // of the edge from u to v
   };
 
-  // The graph only ever moves on: from lists to the marks alone, and from either to bit matrices.
-  bool choose_graph() {
+  // The graph changes at most once, to bit matrices.
+  void choose_graph() {
     const Routes& routes = work_.routes;
-    if (graph_ && std::holds_alternative<MarkedBits>(*graph_)) return false;
-    const auto* lists = graph_ ? std::get_if<MarkedLists>(&*graph_) : nullptr;
-    const LinkUsage usage = lists    ? lists->usage()
-                            : graph_ ? std::get<MarksOnly>(*graph_).usage()
-                                     : LinkUsage{};
-    if (routes.bit_matrices(space_.size(), usage)) {
-      start_graph<MarkedBits>(space_.size());
-    } else if (graph_ && !lists) {
-      return false;
-    } else if (complete_ && routes.marks_only(stream_.degree(),
-                                              2.0 * live_marks_.size() / (followed_.size() + 1))) {
-      start_graph<MarksOnly>(*complete_);
-    } else if (!graph_) {
-      start_graph<MarkedLists>(space_.size());
-    } else {
-      return false;
-    }
-    return true;
+    const size_t n = space_.size();
+    const auto outgrown = [&]<class Graph>(const Graph& graph) {
+      if constexpr (std::is_same_v<Graph, MarkedBits>) {
+        return false;
+      } else {
+        return std::is_same_v<Graph, MarkedTriangles> ? routes.outgrows_triangles(n, graph.usage())
+                                                      : routes.outgrows_lists(n, graph.usage());
+      }
+    };
+    if (graph_ ? std::visit(outgrown, *graph_) : routes.bit_matrices(n, complete_))
+      return start_graph<MarkedBits>(n, budget_, work_.team);
+    if (graph_) return;
+    if (!complete_) return start_graph<MarkedLists>(n, budget_, work_.team);
+    if (routes.triangles(n, space_.cost()))
+      return start_graph<MarkedTriangles>(*complete_, queue_, work_);
+    return start_graph<MarksOnly>(*complete_, budget_, work_.team);
   }
 
-  template <class Graph, class Source>
-  void start_graph(const Source& source) {
-    Graph& graph =
-        std::get<Graph>(graph_.emplace(std::in_place_type<Graph>, source, budget_, work_.team));
+  template <class Graph, class... Arguments>
+  void start_graph(Arguments&&... arguments) {
+    Graph& graph = std::get<Graph>(graph_.emplace(std::in_place_type<Graph>, arguments...));
     for_each_polled(live_marks_.size(), work_.team.monitor(), [&](size_t i) {
       graph.connect(marks_[live_marks_[i]].u, marks_[live_marks_[i]].v, live_marks_[i]);
     });
@@ -122,15 +119,27 @@ class LoopSweep {
 
   template <class Graph>
   void sweep_band(Graph& graph, const Edge& now, const Edge& end) {
-    for (size_t next = born_; next < births_.size() && !(end < births_[next]); ++next) {
-      touch(births_[next].u), touch(births_[next].v);
+    size_t last = born_;
+    for (; last < births_.size() && !(end < births_[last]); ++last)
+      touch(births_[last].u), touch(births_[last].v);
+    size_t edge_steps = 1;
+    if constexpr (std::is_same_v<Graph, MarkedTriangles>) {
+      steps_ += followed_.size() * space_.size() / 1024;
+      edge_steps = 2;
+      graph.start_band(followed_, {births_.data() + born_, last - born_}, now, end);
+    } else {
+      const double marks = 2.0 * live_marks_.size() / (followed_.size() + 1);
+      const bool linked =
+          std::is_same_v<Graph, MarksOnly> && work_.routes.links_ahead(stream_.degree(), marks);
+      edge_steps += linked ? stream_.degree() / 64 : 0;
+      stream_.start_band(followed_, now, end, linked, missed_);
+      catch_up(graph);
     }
-    stream_.start_band(followed_, now, end, missed_);
-    catch_up(graph);
-    for (Edge edge; stream_.next(edge);) {
+
+    for (LinkedEdge edge{}; queue_.next(edge);) {
       pacer_.spend(32);
-      if (++steps_ >= 4 * work_.routes.review_interval()) review(edge);
-      if (const auto next = stream_.upcoming(); next.size() > 12) graph.prefetch(next[4], next[12]);
+      if ((steps_ += edge_steps) >= 4 * work_.routes.review_interval()) review(edge);
+      if (const auto next = queue_.upcoming(); next.size() > 12) graph.prefetch(next[4], next[12]);
       Mark mark = 0;
       if (born_ < births_.size() && edge == births_[born_]) {
         mark = add_mark(edge, classes_.create(edge, std::array{edge.u, edge.v}));
@@ -152,23 +161,22 @@ class LoopSweep {
   // Only the vertices that the other marks touch are still followed.
   template <class Graph>
   void drop_zero_marks(Graph& graph) {
+    const bool crowded = classes_.alive() > space_.size();  // all are touched: not worth the look
+    const auto is_live = [&](Mark mark) { return bool(marks_[mark].annotation); };
+    for_each_polled(crowded ? 0 : live_marks_.size(), work_.team.monitor(), [&](size_t i) {
+      Marked& marked = marks_[live_marks_[i]];
+      marked.annotation = classes_.alive() ? classes_.resolve(marked.annotation) : Annotation{};
+      if constexpr (std::is_same_v<Graph, MarkedBits>) {
+        if (!marked.annotation) graph.unmark(marked.u, marked.v);
+      }
+    });
+    if constexpr (std::is_base_of_v<MarksOnly, Graph>) graph.keep_marks(followed_, is_live);
+    live_marks_.truncate(keep_if(live_marks_.begin(), live_marks_.end(), is_live));
     for (const Vertex vertex : followed_) touched_[vertex] = false;
     followed_.clear();
-    const bool crowded = classes_.alive() > space_.size();  // all are touched: not worth the look
-    Mark* kept = live_marks_.begin();
-    for (const Mark mark : live_marks_) {
-      Marked& marked = marks_[mark];
-      pacer_.spend(32);
-      if (!crowded)
-        marked.annotation = classes_.alive() ? classes_.resolve(marked.annotation) : Annotation{};
-      if (marked.annotation) {
-        *kept++ = mark;
-        touch(marked.u), touch(marked.v);
-      } else {
-        graph.unmark(marked.u, marked.v);
-      }
-    }
-    live_marks_.truncate(kept);
+    for_each_polled(live_marks_.size(), work_.team.monitor(), [&](size_t i) {
+      touch(marks_[live_marks_[i]].u), touch(marks_[live_marks_[i]].v);
+    });
   }
 
   Edge choose_end(const Edge& now) {
@@ -179,7 +187,7 @@ class LoopSweep {
       if (!followed_.empty()) sample.push_back(followed_[i * followed_.size() / kSample]);
       if (unborn) sample.push_back(births_[born_ + i * unborn / (2 * kSample)].u);
     }
-    return stream_.choose_end(sample, now);
+    return stream_.choose_end(sample, now, std::holds_alternative<MarkedTriangles>(*graph_));
   }
 
   template <class Graph>
@@ -195,12 +203,13 @@ class LoopSweep {
 
   // Fills in the triangles that enter with an edge, and returns its mark.
   template <class Graph>
-  Mark fill_link(Graph& graph, const Edge& edge) {
+  Mark fill_link(Graph& graph, const LinkedEdge& edge) {
     Vertex plain = read_link(graph, edge);
     if (apexes_.empty()) return 0;
-    constexpr bool kMarksOnly = std::is_same_v<Graph, MarksOnly>;
+    constexpr bool kMarksOnly = std::is_base_of_v<MarksOnly, Graph>;
     if constexpr (kMarksOnly) {
-      if (plain == kNone) plain = graph.other_apex(edge, apexes_), steps_ += 8;
+      if (plain == kNone && edge.apexes[0] == kNone)
+        plain = graph.other_apex(edge, apexes_), steps_ += 8;
     } else if (follow_ends(edge)) {
       catch_up(graph);
       plain = read_link(graph, edge);
@@ -217,7 +226,12 @@ class LoopSweep {
       gradient_.record_pivot(edge, pivot.vertex);
     }
     if (!own) return 0;
-    if constexpr (kMarksOnly) follow_ends(edge);
+    if constexpr (std::is_same_v<Graph, MarkedTriangles>) {
+      touch(edge.u), touch(edge.v);
+      graph.follow(edge);
+    } else if (kMarksOnly) {
+      follow_ends(edge);
+    }
     gradient_.record_mark(edge, pivot.vertex, pivot.to_u, pivot.to_v);
     return add_mark(edge, own);
   }
@@ -235,14 +249,18 @@ class LoopSweep {
 
   // Fills apexes_, and returns a plain apex. One whose marks have become zero is plain.
   template <class Graph>
-  Vertex read_link(Graph& graph, const Edge& edge) {
+  Vertex read_link(Graph& graph, const LinkedEdge& edge) {
     apexes_.clear();
+    if constexpr (std::is_same_v<Graph, MarksOnly>) {
+      if (edge.apexes[0] != kNone) return graph.known_link(edge, apexes_);
+    }
     Vertex plain = graph.link(edge, apexes_);
     steps_ += apexes_.size() / 2;
     Apex* kept = apexes_.begin();
     for (const Apex apex : apexes_) {
       bool live = marks_[apex.to_u].annotation.node | marks_[apex.to_v].annotation.node;
-      if constexpr (std::is_same_v<Graph, MarksOnly>) {  // worth more work, as it spares a search
+      if constexpr (std::is_base_of_v<MarksOnly,
+                                      Graph>) {  // worth more work, as it spares a search
         const auto [first, second] = path_through(edge, apex);
         live = first.node != second.node || (first && field_.add(first.factor, second.factor));
       }
@@ -281,12 +299,13 @@ class LoopSweep {
 
   Buffer<Edge> forest_{budget_}, births_{budget_};
   size_t born_ = 0;
-  EdgeStream stream_{space_, work_};
+  EdgeQueue queue_{work_};
+  EdgeStream stream_{space_, queue_, work_};
   Buffer<Vertex> followed_{budget_};
   Buffer<uint8_t> touched_{budget_, space_.size(), false};  // true wherever a mark is
   Buffer<Edge> missed_{budget_};
 
-  std::optional<std::variant<MarkedLists, MarksOnly, MarkedBits>> graph_;
+  std::optional<std::variant<MarkedLists, MarksOnly, MarkedTriangles, MarkedBits>> graph_;
   Buffer<Marked> marks_{budget_, 1, {}};
   Buffer<Mark> live_marks_{budget_};
   Buffer<Apex> apexes_{budget_};

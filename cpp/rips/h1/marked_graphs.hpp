@@ -46,9 +46,6 @@ class MarkedLists {
     }
   }
 
-  // A mark that is left in place costs only a look at its annotation.
-  void unmark(Vertex, Vertex) {}
-
   // Lists the link's vertices that have a marked edge to u or v. Returns a plain one, or kNone.
   Vertex link(const Edge& edge, Buffer<Apex>& marked) {
     Vertex u = edge.u, v = edge.v;

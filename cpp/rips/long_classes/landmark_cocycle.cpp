@@ -1,7 +1,7 @@
 #include "rips/long_classes/landmark_cocycle.hpp"
 
 #include "geometry/matrix.hpp"
-#include "rips/edges/matrix_space.hpp"
+#include "rips/edges/matrix/matrix_space.hpp"
 #include "rips/h1/loop_sweep.hpp"
 #include "rips/representatives/representatives.hpp"
 

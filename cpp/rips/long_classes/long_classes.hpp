@@ -52,7 +52,11 @@ class LongClasses {
   double credit(const Classes& classes) const {
     constexpr size_t kLongestRun = 256;
     const double price = work_.routes.death_price(space_.size());
-    double surplus = 0, most = -1;
+    double surplus =
+               search_
+                   ? 0
+                   : -double(work_.routes.setup_price(Space::steps(space_.size(), space_.cost()))),
+           most = -1;
     ClassId name = classes.oldest();
     for (size_t count = std::min(classes.alive(), kLongestRun); count > 0; --count) {
       most = std::max(most, surplus += costs_[name] - price);

@@ -1,4 +1,4 @@
-#include "rips/edges/matrix_clusters.hpp"
+#include "rips/edges/matrix/matrix_clusters.hpp"
 
 #include <numeric>
 

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "rips/edges/complete_space.hpp"
-#include "rips/edges/grades.hpp"
+#include "rips/edges/matrix/grades.hpp"
 
 namespace isorips {
 
@@ -16,7 +16,7 @@ class MatrixSpace final : public CompleteSpace {
   size_t size() const override { return grades_.size(); }
   size_t cost() const override { return size(); }
   double length(Vertex a, Vertex b) const override;
-  size_t degree(Vertex vertex, double length, Buffer<Edge>& scratch) const override;
+  void rough_edges_of(Vertex vertex, double high, Buffer<Edge>& out) const override;
   void edges_of(Vertex vertex, double low, double high, Buffer<Edge>& out) const override {
     wanted_edges_of(vertex, low, high, {}, out);
   }
@@ -27,17 +27,21 @@ class MatrixSpace final : public CompleteSpace {
   double threshold() const override { return grades_.scale().limit; }
   void lengths(std::span<const Vertex> rows, std::span<const Vertex> columns,
                double (*out)[kTile]) const override;
+  void neighbours(Vertex vertex, double low, double high, Word* nearer, Word* within,
+                  Buffer<Edge>& scratch) const override;
   Word joined_before(const Edge& edge, Vertex end, std::span<const Vertex> others) const override;
   Vertex apex(const Edge& edge, const uint32_t* excluded) const override {
     return apex(edge.u, edge.v, grade(edge.length), edge.length, excluded);
   }
   std::unique_ptr<Clusters> clusters(size_t leaf_size, Budget& budget, Team& team) const override;
 
- private:
-  class Sieve;
-
-  Grade grade(double length) const { return grades_.scale().grade(length); }
+  const GradeMatrix& grades() const { return grades_; }
+  // Whether w is in the link of uv, whose grade is `own`, where the grades leave a doubt. `length`
+  // is that of uv, or NaN until it has been needed.
   bool covers(Vertex w, Vertex u, Vertex v, Grade own, double& length) const;
+
+ private:
+  Grade grade(double length) const { return grades_.scale().grade(length); }
   Vertex apex(Vertex u, Vertex v, Grade own, double length, const uint32_t* excluded) const;
 
   const AnyLengths& lengths_;

@@ -1,4 +1,4 @@
-#include "rips/edges/grades.hpp"
+#include "rips/edges/matrix/grades.hpp"
 
 #include "geometry/rounded_points.hpp"
 #include "support/bit_rows.hpp"
@@ -105,31 +105,32 @@ GradeMatrix GradeMatrix::of_rounded(const Points<T>& points, std::span<const dou
   const float limit = std::abs(scale.limit * scale.factor) < 1e38 ? scale.limit * scale.factor
                                                                   : scale.limit * kInf<double>;
   const auto fill = [&](Tile<float>& low, Tile<float>& high) {
+    constexpr size_t kLanes = simd::kLanes<float>;
+    const bool root = finish.root;
     rounded.fill(low, high);
     Tile<Grade> grades;
     grades.move_to(low);
+    const int32_t most = matrix.slack_;
     for (size_t i = 0; i < low.rows; ++i) {
       const size_t first = low.first_above(i);
-      int32_t doubts[kTile] = {}, any = 0;
-      const int32_t most = matrix.slack_;
-      const bool root = finish.root;
-      for (size_t j = first; j < low.columns; ++j) {
-        const float a = low.at[i][j], b = high.at[i][j];
-        const float least = a * low_factor * (root ? 1 : a),
-                    greatest = b * high_factor * (root ? 1 : b);
-        const int32_t grade = std::max(GradeScale::grade_of_relative(least), 0);
-        const bool present = !(least > limit);
-        const bool sure =
+      Word doubts = 0;
+      for (size_t j = first / kLanes * kLanes; j < low.columns; j += kLanes) {
+        const auto a = simd::load(low.at[i] + j), b = simd::load(high.at[i] + j);
+        const auto least = root ? a * low_factor : a * low_factor * a,
+                   greatest = root ? b * high_factor : b * high_factor * b;
+        const auto grade = simd::max(GradeScale::grade_of_relative(least), simd::Pack<int32_t>{});
+        const auto absent = least > limit;
+        const auto sure =
             (greatest < limit) & (GradeScale::grade_of_relative(greatest) - grade <= most);
-        grades.at[i][j] = present ? grade : kNoEdge;
-        any |= doubts[j] = present & !sure;
+        simd::store_narrow(grades.at[i] + j, absent ? simd::fill<int32_t>(kNoEdge) : grade);
+        doubts |= Word{simd::bits(~(absent | sure))} << j;
       }
-      if (!any) continue;
+      if (first == kTile || !(doubts &= ~Word{0} << first & ~Word{0} >> (kTile - low.columns)))
+        continue;
       Vertex doubtful[kTile];
       double lengths[kTile];
       size_t count = 0;
-      for (size_t j = first; j < low.columns; ++j)
-        doubtful[count] = low.column + j, count += doubts[j];
+      for_each_bit(doubts, low.column, [&](Vertex other) { doubtful[count++] = other; });
       points.gather(low.row + i, {doubtful, count}, lengths);
       for (size_t k = 0; k < count; ++k)
         grades.at[i][doubtful[k] - low.column] = scale.grade(lengths[k]);

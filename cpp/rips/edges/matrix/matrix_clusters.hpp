@@ -2,7 +2,7 @@
 #pragma once
 
 #include "rips/edges/clusters.hpp"
-#include "rips/edges/grades.hpp"
+#include "rips/edges/matrix/grades.hpp"
 
 namespace isorips {
 

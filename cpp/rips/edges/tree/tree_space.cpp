@@ -1,8 +1,9 @@
 // Boxes are compared by sums of terms, with a margin for rounding; they only ever rule edges out.
 // Whatever passes is decided on the same lengths that every other route would see.
-#include "rips/edges/tree_space.hpp"
+#include "rips/edges/tree/tree_space.hpp"
 
-#include "rips/edges/box_clusters.hpp"
+#include "rips/edges/neighbourhood.hpp"
+#include "rips/edges/tree/box_clusters.hpp"
 
 namespace isorips {
 namespace {
@@ -39,6 +40,7 @@ class TreeSpace final : public CompleteSpace {
     const T shortest = -finite_at_most<T>(-low), longest = finite_at_most<T>(high);
     const T* centre = points_[vertex];
     const Finish<T> finish = points_.finish();
+    const size_t own_item = tree_.item(vertex);
     search(tree_.top(), 0, [&](const Group& group, size_t level, size_t first) {
       Sums sums = nearest(group, centre);
       if (level > 0) {
@@ -46,16 +48,28 @@ class TreeSpace final : public CompleteSpace {
         return at_most(sums, most) & ~inside & group.present;
       }
       for (Pack<T>& pack : sums.packs) pack = finish(pack);
-      const uint32_t found = at_most(sums, longest) & ~below(sums, shortest) & group.present;
-      Edge* next = out.extend(kFan);
+      const uint32_t itself = own_item - first < kFan ? 1 << (own_item - first) : 0;
+      const uint32_t found =
+          at_most(sums, longest) & ~below(sums, shortest) & group.present & ~itself;
+      Edge* next = out.extend(std::popcount(found));
       for_each_bit(found, 0, [&](uint32_t i) {
-        const Vertex other = tree_.vertex(first + i);
-        *next = Edge::between(vertex, other, sums[i]);
-        next += other != vertex;
+        *next++ = Edge::between(vertex, tree_.vertex(first + i), sums[i]);
       });
-      out.truncate(next);
       return 0u;
     });
+  }
+
+  bool neighbourhood(Vertex vertex, double high, Neighbourhood& out) const override {
+    // In units that keep the floats in range. A length that underflows has no small error.
+    const double most = points_.finish().most_sum(std::min<double>(high, limit_));
+    const double scale = 1 / (kSquares ? std::sqrt(most) : most);
+    out.reset(vertex, points_.dimension(), kSquares, std::max(kTiny * 0x1p30 / most, 1e-25));
+    edges_of(vertex, -kInf<double>, high, out.edges);
+    const T* centre = points_[vertex];
+    out.place([&](size_t i, size_t k) {
+      return (points_[out.edges[i].other(vertex)][k] - centre[k]) * scale;
+    });
+    return true;
   }
 
   void bare_edges(Team& team, Buffer<Edge>& out) const override {

@@ -5,12 +5,26 @@
 #include <bit>
 
 #include "geometry/points.hpp"
+#include "support/bit_rows.hpp"
 
 namespace isorips {
 
 using Grade = int16_t;
 inline constexpr Grade kNoEdge = INT16_MAX;
 inline constexpr Grade kMostSlack = 32;
+
+using Grades = simd::Pack<Grade>;
+inline constexpr size_t kGradeLanes = simd::kLanes<Grade>;
+
+// The 64 places from `first`, as the bits of a word. test(place) compares the grades from there on.
+template <class Test>
+Word where(size_t first, Test test) {
+  Word found = 0;
+  for (size_t j = 0; j < 64; j += 2 * kGradeLanes) {
+    found |= Word{simd::bits(test(first + j), test(first + j + kGradeLanes))} << j;
+  }
+  return found;
+}
 
 // A float's leading bits: 2,048 steps an octave, from far below the median length to 16 times it.
 struct GradeScale {
@@ -27,6 +41,10 @@ struct GradeScale {
   static int32_t grade_of_relative(float relative) {
     const int32_t steps = std::bit_cast<int32_t>(relative) >> kDropped;
     return std::min(steps - kLowest, kNoEdge - 1 - kMostSlack);
+  }
+  static simd::Pack<int32_t> grade_of_relative(simd::Pack<float> relative) {
+    const auto steps = reinterpret_cast<simd::Pack<int32_t>>(relative) >> kDropped;
+    return simd::min(steps - kLowest, simd::fill(kNoEdge - 1 - kMostSlack));
   }
   static float relative(Grade grade) { return std::bit_cast<float>((grade + kLowest) << kDropped); }
 
