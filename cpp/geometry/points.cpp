@@ -103,7 +103,8 @@ void Points<T>::choose_rows(const Cloud<T>& cloud, bool distinct, Pacer& pacer) 
     for (size_t probe = 0; probe < kProbes; ++probe) {
       uint32_t& slot = slots_[(hash + probe) & mask];
       if (slot == kNone) return std::exchange(slot, count);
-      if (rows_[slot] == row || (!cloud.rows && std::equal(row, row + dimension_, rows_[slot])))
+      if (rows_[slot] == row ||
+          (!cloud.rows && dimension_ > 0 && !std::memcmp(row, rows_[slot], dimension_ * sizeof(T))))
         return slot;
     }
     return kNone;

@@ -94,7 +94,7 @@ void Engine<T>::run(const Cloud<T>& cloud) {
     if (loops_ && (!thresholded || routes_.loops_at_degree(exceeds))) {
       from_space(std::move(tree));
     } else {
-      list_edges(*tree, team_, edges_);
+      tree->list_edges(team_, edges_);
       from_edges();
     }
   } else {

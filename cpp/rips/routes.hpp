@@ -90,6 +90,10 @@ class Routes {
     return choose(kDense, kSparse, n <= 256 || 2 * edges / n >= n / 12);
   }
 
+  // For the dense link sweep, all threads. Fewer edges take less time than a thread's start and
+  // end.
+  static bool shares_walk(size_t edges, size_t maxdim) { return maxdim > 2 || edges > 20000; }
+
   // How many vertices the dense link sweep searches for a pivot. More find a better one, later.
   static size_t landmarks(size_t n) { return n <= 1024 ? n : 512; }
 
@@ -144,12 +148,14 @@ class Routes {
   // Long classes. A step is about the cost of one edge to the sweep.
   bool sets_aside() const { return !(forced_ & kFollow); }
   // The steps that finding one death is expected to take.
-  size_t death_price(size_t n) const { return forced_ & kSetAside ? 0 : 8192 + n / 8; }
+  size_t death_price(size_t n) const { return forced_ & kSetAside ? 0 : 6144 + n / 8; }
   // Those that the first search takes besides, given the steps that the bare edges took.
   size_t setup_price(size_t steps) const { return forced_ & kSetAside ? 0 : steps / 6; }
   size_t few_classes(size_t n) const { return n / 128; }
   // Steps between two looks at the classes' costs.
-  size_t review_interval() const { return forced_ & kSetAside ? 3 : 4096; }
+  size_t review_interval(size_t n) const {
+    return forced_ & kSetAside ? 3 : std::clamp<size_t>(n / 2, 1024, 4096);
+  }
   size_t leaf_size(size_t n) const {
     return forced_ & kSetAside ? 4 : n < 4096 ? 16 : n < 32768 ? 32 : 64;
   }

@@ -116,18 +116,6 @@ void list_edges(const Lengths<T>& lengths, double threshold, Team& team, Buffer<
   collect(team, TileGrid(n).count(), TileGrid::grain(lengths.cost()), out, list);
 }
 
-void list_edges(const Space& space, Team& team, Buffer<Edge>& out) {
-  const auto list = [&](size_t begin, size_t end, int, Buffer<Edge>& found) {
-    for (Vertex u = begin; u < end; ++u) {
-      const size_t first = found.size();
-      space.edges_of(u, -kInf<double>, kInf<double>, found);
-      const auto is_own = [&](const Edge& edge) { return edge.u == u; };
-      found.truncate(keep_if(found.begin() + first, found.end(), is_own));
-    }
-  };
-  collect(team, space.size(), 64, out, list);
-}
-
 template <class T>
 void list_edges(const Entries<T>& entries, double threshold, Team& team, Buffer<double>& births,
                 Buffer<Edge>& out) {

@@ -17,7 +17,6 @@ size_t count_pairs_within(const Lengths<T>& lengths, T bound, Team& team);
 // enclosing radius may be left out.
 template <class T>
 void list_edges(const Lengths<T>& lengths, double threshold, Team& team, Buffer<Edge>& out);
-void list_edges(const Space& space, Team& team, Buffer<Edge>& out);
 // This one also checks the entries, and reads the births from the diagonal.
 template <class T>
 void list_edges(const Entries<T>& entries, double threshold, Team& team, Buffer<double>& births,

@@ -50,8 +50,7 @@ class LoopSweep {
         if (born_ == births_.size()) break;
         now = {births_[born_].length, births_[born_].u, births_[born_].v - 1};  // just before it
       }
-      if (steps_ >= work_.routes.review_interval())
-        review({now.length, now.u, now.v + (now.v != kNone)});
+      if (steps_ >= review_interval_) review({now.length, now.u, now.v + (now.v != kNone)});
       if (graph_) std::visit([&](auto& graph) { drop_zero_marks(graph); }, *graph_);
       choose_graph();
       const Edge end = choose_end(now);
@@ -138,7 +137,7 @@ class LoopSweep {
 
     for (LinkedEdge edge{}; queue_.next(edge);) {
       pacer_.spend(32);
-      if ((steps_ += edge_steps) >= 4 * work_.routes.review_interval()) review(edge);
+      if ((steps_ += edge_steps) >= 4 * review_interval_) review(edge);
       if (const auto next = queue_.upcoming(); next.size() > 12) graph.prefetch(next[4], next[12]);
       Mark mark = 0;
       if (born_ < births_.size() && edge == births_[born_]) {
@@ -311,6 +310,7 @@ class LoopSweep {
   Buffer<Apex> apexes_{budget_};
 
   const CompleteSpace* complete_ = space_.complete();
+  const size_t review_interval_ = work_.routes.review_interval(space_.size());
   size_t steps_ = 0;  // since the last review
   uint64_t samples_ = 0;
   Forecast forecast_{work_};

@@ -71,7 +71,9 @@ class DenseSweep final : public SweepBase<Field, DenseGraph> {
   void sweep() override {
     // Longer batches keep threads busy; shorter ones waste less when the depth changes.
     if (matching_.graph().size() <= 64) return sweep(narrow_, 32, 1);
-    sweep(wide_, 256, work_.team.size() == 1 ? 1 : 16 * work_.team.size());
+    const bool shared =
+        work_.team.size() > 1 && Routes::shares_walk(matching_.edges().size(), maxdim_);
+    sweep(wide_, 256, shared ? 16 * work_.team.size() : 1);
   }
 
   template <class Walk>

@@ -75,6 +75,13 @@ class GradeMatrix {
   Grade slack() const { return slack_; }
   const GradeScale& scale() const { return scale_; }
   const Grade* operator[](size_t vertex) const { return &grades_[vertex * stride_]; }
+  // A row that is about to be read up to `width`. It is asked for at once, since the processor
+  // would not see the pattern until much of a short row had gone by.
+  const Grade* whole(size_t vertex, size_t width) const {
+    const Grade* row = (*this)[vertex];
+    for (size_t i = 0; i < std::min<size_t>(width, 1024); i += 32) simd::prefetch(row + i);
+    return row;
+  }
 
  private:
   GradeMatrix(size_t n, GradeScale scale, Budget& budget);

@@ -1,6 +1,7 @@
-// Narrows a vertex's edges to higher vertices down to a few that may be bare. The first edge left,
+// Narrows a vertex's edges to lower vertices down to a few that may be bare. The first edge left,
 // to w, is kept, and w is a witness: it rules out every later edge to a vertex that it joins
 // sooner.
+// Lower vertices make the better witnesses, since they win ties.
 #pragma once
 
 #include "rips/edges/matrix/matrix_space.hpp"
@@ -51,24 +52,23 @@ class MatrixSieve {
   List sift_rows(Vertex u, Keep keep) {
     constexpr size_t kListBelow = 32;
     const Grade slack = grades_.slack();
-    const Grade* own = grades_[u];
+    const Grade* own = grades_.whole(u, stride_);
     Grade* row = row_.data();
-    const size_t from = u / 64 * 64;
-    // The nearest vertex is the best witness, even if it is a lower one.
+    const size_t width = (u + 63) / 64 * 64;
+    // The nearest vertex is the best witness, even if it is a higher one.
     Grades nearest = simd::fill(kNoEdge);
     for (size_t i = 0; i < stride_; i += kGradeLanes)
       nearest = simd::min(nearest, simd::load(own + i));
-    std::copy(own + from, own + stride_, row + from);
-    std::fill(row + from, row + u, kNoEdge);
+    std::fill(std::copy_n(own, u, row), row + width, kNoEdge);
     Grade first = simd::least(nearest);
     size_t count = SIZE_MAX;
-    for (bool slow = false; first != kNoEdge && !slow && count > (stride_ - from) / kListBelow;) {
-      const Vertex w = count == SIZE_MAX ? find(own, 0, first) : find(row, from, first);
-      if (w > u) keep(u, w), row[w] = kNoEdge;
-      const Grade* other = grades_[w];
+    for (bool slow = false; first != kNoEdge && !slow && count > width / kListBelow;) {
+      const Vertex w = find(count == SIZE_MAX ? own : row, first);
+      if (w < u) keep(u, w), row[w] = kNoEdge;
+      const Grade* other = grades_.whole(w, width);
       const size_t before = std::exchange(count, 0);
       Grades least = simd::fill(kNoEdge);
-      for (size_t i = from; i < stride_; i += 64) {
+      for (size_t i = 0; i < width; i += 64) {
         count += std::popcount(where(i, [&](size_t j) {
           Grades left = simd::load(row + j);
           const Grades covered = simd::max(simd::load(other + j), simd::fill(first)) < left - slack;
@@ -84,7 +84,7 @@ class MatrixSieve {
     }
     List list{u, 0, left_.size(), first == kNoEdge ? 0 : count, UINT64_MAX};
     Entry* next = left_.extend(list.size);
-    for (size_t i = from; list.size && i < stride_; i += 64) {
+    for (size_t i = 0; list.size && i < width; i += 64) {
       for_each_bit(
           where(i, [&](size_t j) { return simd::load(row + j) != kNoEdge; }), i,
           [&](Vertex v) { list.first = std::min(list.first, *next++ = Entry(row[v]) << 32 | v); });
@@ -93,8 +93,8 @@ class MatrixSieve {
     return list;
   }
 
-  static Vertex find(const Grade* row, size_t from, Grade grade) {
-    for (size_t i = from;; i += 64) {
+  static Vertex find(const Grade* row, Grade grade) {
+    for (size_t i = 0;; i += 64) {
       const Word found = where(i, [&](size_t j) { return simd::load(row + j) == grade; });
       if (found) return i + std::countr_zero(found);
     }
@@ -102,9 +102,9 @@ class MatrixSieve {
 
   // Drops the first entry and those that it rules out.
   void sift_list(List& list) {
-    // Lengths are costly, and settle the doubts only once those seem to be ties.
+    // Lengths that had to be rounded are costly, and settle doubts only once those seem to be ties.
     constexpr size_t kMostWithDoubts = 24;
-    const bool settles = ++list.witnesses > kMostWithDoubts;
+    const bool settles = ++list.witnesses > kMostWithDoubts || grades_.slack() == 0;
     const Vertex w = static_cast<Vertex>(list.first);
     const Grade* other = grades_[w];
     const Grade to_w = list.first >> 32, slack = grades_.slack();

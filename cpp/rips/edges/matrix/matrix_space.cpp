@@ -73,7 +73,7 @@ void MatrixSpace::lengths(std::span<const Vertex> rows, std::span<const Vertex> 
 
 void MatrixSpace::neighbours(Vertex vertex, double low, double high, Word* nearer, Word* within,
                              Buffer<Edge>&) const {
-  const Grade* own = grades_[vertex];
+  const Grade* own = grades_.whole(vertex, stride_);
   const Grade below = grade(std::min(low, threshold())) - slack_,
               above = grade(std::min(high, threshold())) + 1;
   for (size_t i = 0; i < stride_; i += 64) {
@@ -103,7 +103,7 @@ std::unique_ptr<Clusters> MatrixSpace::clusters(size_t leaf_size, Budget& budget
 
 Vertex MatrixSpace::apex(Vertex u, Vertex v, Grade own, double length,
                          const uint32_t* excluded) const {
-  const Grade *a = grades_[u], *b = grades_[v], above = own + slack_ + 1;
+  const Grade *a = grades_[u], *b = grades_.whole(v, stride_), above = own + slack_ + 1;
   for (size_t i = 0; i < stride_; i += 64) {
     Word near =
         where(i, [&](size_t j) { return simd::max(simd::load(a + j), simd::load(b + j)) < above; });
@@ -124,7 +124,7 @@ void MatrixSpace::bare_edges(Team& team, Buffer<Edge>& out) const {
             sieves[member].run(begin, end, [&](Vertex u, Vertex v) {
               pacer.spend(size() / 4);
               if (apex(u, v, grades_[u][v], NAN, nullptr) == kNone)
-                found.push_back({length(u, v), u, v});
+                found.push_back({length(u, v), v, u});
             });
             team.monitor().add_steps(steps(end - begin, cost()));
           });

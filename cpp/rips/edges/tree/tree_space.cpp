@@ -12,7 +12,7 @@ using simd::kLanes;
 using simd::Pack;
 
 template <class T, bool kSquares>
-class TreeSpace final : public CompleteSpace {
+class TreeSpace final : public NarrowSpace {
   using Group = typename BoxTree<T>::Group;
   static constexpr size_t kFan = BoxTree<T>::kFan;
 
@@ -35,27 +35,13 @@ class TreeSpace final : public CompleteSpace {
   }
 
   void edges_of(Vertex vertex, double low, double high, Buffer<Edge>& out) const override {
-    high = std::min<double>(high, limit_);
-    const T least = points_.finish().least_sum(low), most = points_.finish().most_sum(high);
-    const T shortest = -finite_at_most<T>(-low), longest = finite_at_most<T>(high);
-    const T* centre = points_[vertex];
-    const Finish<T> finish = points_.finish();
-    const size_t own_item = tree_.item(vertex);
-    search(tree_.top(), 0, [&](const Group& group, size_t level, size_t first) {
-      Sums sums = nearest(group, centre);
-      if (level > 0) {
-        const uint32_t inside = least > 0 ? below(farthest(group, centre), least) : 0;
-        return at_most(sums, most) & ~inside & group.present;
-      }
-      for (Pack<T>& pack : sums.packs) pack = finish(pack);
-      const uint32_t itself = own_item - first < kFan ? 1 << (own_item - first) : 0;
-      const uint32_t found =
-          at_most(sums, longest) & ~below(sums, shortest) & group.present & ~itself;
-      Edge* next = out.extend(std::popcount(found));
-      for_each_bit(found, 0, [&](uint32_t i) {
-        *next++ = Edge::between(vertex, tree_.vertex(first + i), sums[i]);
-      });
-      return 0u;
+    find_edges(vertex, 0, low, high, out);
+  }
+
+  void list_edges(Team& team, Buffer<Edge>& out) const override {
+    collect(team, size(), 64, out, [&](size_t begin, size_t end, int, Buffer<Edge>& found) {
+      for (size_t item = begin; item < end; ++item)
+        find_edges(tree_.vertex(item), item, -kInf<double>, kInf<double>, found);
     });
   }
 
@@ -198,6 +184,35 @@ class TreeSpace final : public CompleteSpace {
     return where([&](size_t p) { return sums.packs[p] < bound; });
   }
 
+  // Those of a vertex to the points from one item on.
+  void find_edges(Vertex vertex, size_t from_item, double low, double high,
+                  Buffer<Edge>& out) const {
+    high = std::min<double>(high, limit_);
+    const T least = points_.finish().least_sum(low), most = points_.finish().most_sum(high);
+    const T shortest = -finite_at_most<T>(-low), longest = finite_at_most<T>(high);
+    const T* centre = points_[vertex];
+    const Finish<T> finish = points_.finish();
+    const size_t own_item = tree_.item(vertex);
+    search(tree_.top(), 0, [&](const Group& group, size_t level, size_t first) {
+      const size_t from = from_item >> std::countr_zero(kFan) * level;
+      const uint32_t present =
+          from > first ? group.present >> (from - first) << (from - first) : group.present;
+      Sums sums = nearest(group, centre);
+      if (level > 0) {
+        const uint32_t inside = least > 0 ? below(farthest(group, centre), least) : 0;
+        return at_most(sums, most) & ~inside & present;
+      }
+      for (Pack<T>& pack : sums.packs) pack = finish(pack);
+      const uint32_t itself = own_item - first < kFan ? 1 << (own_item - first) : 0;
+      const uint32_t found = at_most(sums, longest) & ~below(sums, shortest) & present & ~itself;
+      Edge* next = out.extend(std::popcount(found));
+      for_each_bit(found, 0, [&](uint32_t i) {
+        *next++ = Edge::between(vertex, tree_.vertex(first + i), sums[i]);
+      });
+      return 0u;
+    });
+  }
+
   // Depth first. choose(group, level, first item) returns the items to enter.
   template <class Choose>
   void search(size_t level, size_t number, const Choose& choose) const {
@@ -265,17 +280,16 @@ class TreeSpace final : public CompleteSpace {
 }  // namespace
 
 template <class T>
-std::unique_ptr<CompleteSpace> make_tree_space(const Points<T>& points, double threshold,
-                                               Budget& budget, Team& team) {
+std::unique_ptr<NarrowSpace> make_tree_space(const Points<T>& points, double threshold,
+                                             Budget& budget, Team& team) {
   if (points.finish().squares) {
     return std::make_unique<TreeSpace<T, true>>(points, threshold, budget, team);
   }
   return std::make_unique<TreeSpace<T, false>>(points, threshold, budget, team);
 }
 
-template std::unique_ptr<CompleteSpace> make_tree_space(const Points<float>&, double, Budget&,
-                                                        Team&);
-template std::unique_ptr<CompleteSpace> make_tree_space(const Points<double>&, double, Budget&,
-                                                        Team&);
+template std::unique_ptr<NarrowSpace> make_tree_space(const Points<float>&, double, Budget&, Team&);
+template std::unique_ptr<NarrowSpace> make_tree_space(const Points<double>&, double, Budget&,
+                                                      Team&);
 
 }  // namespace isorips

@@ -8,9 +8,15 @@
 
 namespace isorips {
 
+class NarrowSpace : public CompleteSpace {
+ public:
+  // Appends every edge, in any order.
+  virtual void list_edges(Team& team, Buffer<Edge>& out) const = 0;
+};
+
 // `points` are narrow, not empty, and outlive the space.
 template <class T>
-std::unique_ptr<CompleteSpace> make_tree_space(const Points<T>& points, double threshold,
-                                               Budget& budget, Team& team);
+std::unique_ptr<NarrowSpace> make_tree_space(const Points<T>& points, double threshold,
+                                             Budget& budget, Team& team);
 
 }  // namespace isorips
