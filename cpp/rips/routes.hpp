@@ -3,6 +3,7 @@
 #pragma once
 
 #include <algorithm>
+#include <cmath>
 #include <cstddef>
 #include <cstdint>
 
@@ -129,10 +130,14 @@ class Routes {
     return choose(kDense, kSparse, usage.entries > (4 + n / 768) * usage.links + n * n / 256);
   }
 
-  // A band adds this many edges at a vertex of some degree. Longer bands read the space less often;
-  // shorter ones sooner drop the marks that have become zero.
-  static double band_edges(double degree, bool triangles) {
-    return triangles ? degree / 8 + 3 : degree / 4 + 6;
+  // How many edges a band adds at a vertex of some degree. Longer bands read the space less often;
+  // shorter ones sooner drop the marks that have become zero. A read that leaves out the past costs
+  // little, except that of the sample, which `vertices` share.
+  static double band_of_neighbourhoods(double degree) { return degree / 4 + 6; }
+  static double band_of_triangles(double degree) { return degree / 8 + 3; }
+  static double band_without_past(double degree, size_t vertices) {
+    return std::min(band_of_neighbourhoods(degree),
+                    6 + std::sqrt(degree) + 8 * degree / (vertices + 1));
   }
 
   // Finding the components of links as their edges are read, rather than looking at the marks of

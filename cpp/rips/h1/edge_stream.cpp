@@ -13,7 +13,8 @@ EdgeStream::EdgeStream(const Space& space, EdgeQueue& queue, Workspace& workspac
       followed_(work_.budget, space.size() / 64 + 1, 0),
       scratch_(work_.budget) {}
 
-Edge EdgeStream::choose_end(std::span<const Vertex> sample, const Edge& now, bool triangles) {
+Edge EdgeStream::choose_end(std::span<const Vertex> sample, const Edge& now,
+                            const std::function<double(double)>& new_edges) {
   double reach = space_.reach(now.length);
   if (width_ > 0) reach = std::min(reach, now.length + 3 * width_);  // far enough, as a rule
   reach = std::max(reach, std::nextafter(now.length, kInf<double>));
@@ -24,7 +25,7 @@ Edge EdgeStream::choose_end(std::span<const Vertex> sample, const Edge& now, boo
   }
   const auto past = std::ranges::partition(scratch_, [&](const Edge& edge) { return now < edge; });
   degree_ = past.size() / (sample.size() + 0.0);
-  const size_t wanted = sample.size() * Routes::band_edges(degree_, triangles);
+  const size_t wanted = sample.size() * new_edges(degree_);
   const std::span<Edge> future(scratch_.begin(), past.begin());
   const auto nth = [&](size_t n) {
     if (n >= future.size()) return Edge::after(reach);

@@ -13,9 +13,10 @@ class EdgeStream {
  public:
   EdgeStream(const Space& space, EdgeQueue& queue, Workspace& workspace);
 
-  // A band's end that gives each of these vertices some new edges after `now`, but not a flood.
+  // A band's end that gives each of these vertices about new_edges(mean degree) after `now`.
   // It lies beyond `now`, and is infinite if they have no edge left.
-  Edge choose_end(std::span<const Vertex> sample, const Edge& now, bool triangles);
+  Edge choose_end(std::span<const Vertex> sample, const Edge& now,
+                  const std::function<double(double)>& new_edges);
 
   // Between bands: forgets what has been delivered. Without `past`, nothing is ever missed again.
   void restart(bool past) {

@@ -127,9 +127,7 @@ class LoopSweep {
       edge_steps = 2;
       graph.start_band(followed_, {births_.data() + born_, last - born_}, now, end);
     } else {
-      const double marks = 2.0 * live_marks_.size() / (followed_.size() + 1);
-      const bool linked =
-          std::is_same_v<Graph, MarksOnly> && work_.routes.links_ahead(stream_.degree(), marks);
+      const bool linked = std::is_same_v<Graph, MarksOnly> && links_ahead(stream_.degree());
       edge_steps += linked ? stream_.degree() / 64 : 0;
       stream_.start_band(followed_, now, end, linked, missed_);
       catch_up(graph);
@@ -186,7 +184,17 @@ class LoopSweep {
       if (!followed_.empty()) sample.push_back(followed_[i * followed_.size() / kSample]);
       if (unborn) sample.push_back(births_[born_ + i * unborn / (2 * kSample)].u);
     }
-    return stream_.choose_end(sample, now, std::holds_alternative<MarkedTriangles>(*graph_));
+    return stream_.choose_end(sample, now, [&](double degree) {
+      if (std::holds_alternative<MarkedTriangles>(*graph_))
+        return Routes::band_of_triangles(degree);
+      if (!std::holds_alternative<MarksOnly>(*graph_) || links_ahead(degree))
+        return Routes::band_of_neighbourhoods(degree);
+      return Routes::band_without_past(degree, followed_.size() + unborn);
+    });
+  }
+
+  bool links_ahead(double degree) const {
+    return work_.routes.links_ahead(degree, 2.0 * live_marks_.size() / (followed_.size() + 1));
   }
 
   template <class Graph>

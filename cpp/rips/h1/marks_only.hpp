@@ -99,9 +99,13 @@ class MarksOnly {
   static Word hint(Vertex vertex) { return Word{1} << (vertex * 0x9E3779B1u >> 26); }
   Mark mark_of(Vertex end, Vertex other) const {
     if (!(hints_[end] & hint(other))) return 0;
-    Mark mark = 0;
-    for (const Neighbour entry : marks_at(end)) mark |= entry.vertex == other ? entry.mark : 0;
-    return mark;
+    // Whole entries, in a form that the compiler turns into vectors.
+    constexpr auto bits = [](Neighbour entry) { return std::bit_cast<uint64_t>(entry); };
+    uint64_t found = 0;
+    for (const Neighbour& entry : marks_at(end)) {
+      found |= (bits(entry) & bits({kNone, 0})) == bits({other, 0}) ? bits(entry) : 0;
+    }
+    return std::bit_cast<Neighbour>(found).mark;
   }
 
   const CompleteSpace& space_;
