@@ -43,7 +43,12 @@ from isorips.cli.align import alignment_options, in_one_space
 @click.option("--weights", metavar="LIST", callback=weight_list, help="As in opd0=1,opd1=1.")
 @click.option("--mine", is_flag=True, help="Give only likely pairs, each sentence once.")
 @click.option("--threshold", type=float, help="The least score of a mined pair.  [default: 0.1]")
-@click.option("--search", type=click.Choice(["auto", "exact", "faiss"]))
+@click.option(
+    "--search",
+    type=click.Choice(["exact", "faiss", "auto"]),
+    metavar="[exact|faiss]",
+    help="faiss is approximate, and quicker on large files.  [default: exact]",
+)
 @click.option("--skip-long", is_flag=True, help="Leave out sentences of over 1,000 words.")
 @click.option("-o", "--output", type=OUTPUT, default="-", help="[default: standard output]")
 @jobs_option

@@ -6,6 +6,7 @@ from scipy.stats import zscore
 from isorips.text import Embeddings, align, mine, retrieve, score_pairs
 from isorips.text._jobs.pair_files import PairFile
 from isorips.text._retrieval import search as _retrieval
+from isorips.text._retrieval import shortlists
 from isorips.text.evaluation import (
     compare_retrieval,
     sample_pairs,
@@ -113,10 +114,36 @@ def test_arrays_of_vectors(vectors, text):
 
 def test_faiss_finds_nearly_what_the_exact_search_does():
     pytest.importorskip("faiss")
-    vectors = languages(count=2000, dimensions=49, rotate=False)
+    vectors = languages(count=2000, dimensions=49, noise=1.3, rotate=False)
     sources, targets = parallel_text(*vectors, 10_000)
-    found = sentence_retrieval(sources[:200], targets, *vectors, search="faiss")
-    assert found.precision[1] > 0.95
+    exact, near = (
+        sentence_retrieval(sources[:1500], targets, *vectors, search=search).precision[1]
+        for search in ("exact", "faiss")
+    )
+    assert 0.5 < exact < 0.99
+    assert near >= exact - 0.01
+
+
+def test_proposed_pairs_are_scored_exactly():
+    rng = np.random.default_rng(0)
+    queries, candidates = (rng.normal(size=(n, 7)).astype("f4") / 4 for n in (90, 5000))
+    pools = [np.r_[-1:30], np.r_[4080:4110]]  # with no candidate, and across two blocks
+    indices = np.array([rng.choice(pools[i % 2], 20, replace=False) for i in range(90)], "i4")
+    near, hubness = shortlists._rescored(queries, candidates, indices, 2)
+    cosines = np.take_along_axis(queries @ candidates.T, indices, 1)
+    np.testing.assert_allclose(near.values, np.where(indices < 0, -np.inf, cosines), atol=1e-6)
+    floor = np.median([row[row > -np.inf].min() for row in near.values])
+    for j in (0, 29, 30, 4095, 4096):
+        expected = np.mean(sorted([*cosines[indices == j], *[floor] * 10])[-10:])
+        assert hubness[j] == pytest.approx(expected, abs=1e-6)
+
+
+def test_only_faiss_by_name_is_approximate(vectors, text, monkeypatch):
+    monkeypatch.setattr(shortlists, "FEWEST_INDEXED", 0)
+    monkeypatch.delattr(shortlists, "FaissIndex")
+    exact = retrieve(text[0][:20], text[1], *vectors, search="exact").scores
+    for options in {}, {"search": "auto"}:
+        assert np.array_equal(retrieve(text[0][:20], text[1], *vectors, **options).scores, exact)
 
 
 def test_mining_is_one_to_one_and_leaves_the_unpaired():

@@ -3,7 +3,6 @@
 import math
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from importlib.util import find_spec
 
 import numpy as np
 from numpy.typing import NDArray
@@ -20,14 +19,13 @@ from isorips.text._scoring import method_names, score_pairs
 from isorips.text._vocabulary import Sentence, Stopwords, WordVectors, stopword_pair
 
 METHODS = ("matching", "paper")
-SEARCHES = ("auto", "exact", "faiss")
+SEARCHES = ("exact", "faiss", "auto")  # "auto" is another name for "exact"
 PAPER_WEIGHTS = {"opd0": 1.0, "opd1": 1.0}
 THRESHOLD = 0.1
 
 _SHORTLIST = {"matching": 50, "paper": 10}
 _RERANKED = 10  # the top candidates, which `weights` put in a new order
 _ENTRIES = 1 << 21  # of the shortlists held at a time
-_FAISS_PAIRS = 5e10  # an exact search of so many takes minutes on a few cores
 _RIVALS = 8
 _UNRELATED = 0.16  # the score of a pair that is no translation, for rivals that are missing
 
@@ -64,7 +62,7 @@ def retrieve(
     weights: Mapping[str, float] | None = None,
     originals: Sequence[WordVectors] | None = None,
     stopwords: Sequence[Stopwords] | None = None,
-    search: str = "auto",
+    search: str = "exact",
     skip_long: bool = False,
     n_jobs: int | None = None,
     progress: Progress = False,
@@ -83,8 +81,8 @@ def retrieve(
         originals: The (source, target) embeddings before alignment, for `weights` to measure
             structure in. After an orthogonal map, such as Procrustes, they change nothing.
         stopwords: The words to leave out, as (source, target).
-        search: "exact", or "faiss" for an approximate shortlist. "auto" takes Faiss, if it is
-            installed, above 50 billion pairs. The paper's recipe is always exact.
+        search: "exact", or "faiss" for an approximate shortlist, which is then scored exactly.
+            The paper's recipe is always exact.
         skip_long: Leave out sentences of more than 1,000 words, which are otherwise an error.
         n_jobs: Threads. By default, every usable core.
         progress: True for a bar, or a function of (done, total).
@@ -126,7 +124,7 @@ def mine(
     threshold: float = THRESHOLD,
     *,
     stopwords: Sequence[Stopwords] | None = None,
-    search: str = "auto",
+    search: str = "exact",
     skip_long: bool = False,
     n_jobs: int | None = None,
     progress: Progress = False,
@@ -179,8 +177,6 @@ def _search(
     matching = WordMatching(a, b, threads) if method == "matching" else None
     queries, candidates = matching.pooled if matching else (Pooled(a), Pooled(b))
     shortlist = shortlists.by_difference if matching else shortlists.by_ratio
-    if search == "auto" and matching and len(a) * len(b) > _FAISS_PAIRS and find_spec("faiss"):
-        search = "faiss"
     if search == "faiss" and len(b) >= shortlists.FEWEST_INDEXED:
         shortlist = shortlists.FaissIndex(candidates, threads).shortlist
     k = out.indices.shape[1]
