@@ -3,6 +3,8 @@
 import os
 import re
 from collections.abc import Iterable, Sequence
+from functools import lru_cache
+from importlib.resources import files
 
 from isorips._io import FilePath, read_lines
 from isorips.text._vocabulary.languages import CODES
@@ -13,23 +15,36 @@ _WITH_REGION = re.compile(r"([a-z]{2})[-_](?:[a-z]{2}|hans|hant)")
 
 
 def stopword_set(stopwords: Stopwords) -> frozenset[str]:
-    """The words meant. A string is a file if there is one of that name, and else a language."""
+    """The words meant. A string is a language if one has that name, and else a file."""
     if not isinstance(stopwords, str | os.PathLike):
         return frozenset(word.strip() for word in (() if stopwords is None else stopwords))
-    is_file = stopwords == "-" or (os.path.exists(stopwords) and not os.path.isdir(stopwords))
-    if is_file or not isinstance(stopwords, str):
+    if not isinstance(stopwords, str):
+        return read_stopwords(stopwords)
+    if words := _of_language(stopwords.strip().lower()):
+        return words
+    if stopwords == "-" or (os.path.exists(stopwords) and not os.path.isdir(stopwords)):
         return read_stopwords(stopwords)
     import stopwordsiso
 
-    name = stopwords.strip().lower()
+    raise ValueError(
+        "stop words must be a list of words, a file or a language, and "
+        f"{stopwords!r} is neither a file nor one of {', '.join(sorted(stopwordsiso.langs()))}"
+    )
+
+
+@lru_cache
+def _of_language(name: str) -> frozenset[str]:
+    """Our list of function words, or else that of stopwords-iso, or else no words."""
     name = regional[1] if (regional := _WITH_REGION.fullmatch(name)) else name
     code = CODES.get(name) or name
-    code = "no" if code == "nb" else code  # stopwords-iso has one list for Norwegian
-    if not stopwordsiso.has_lang(code):
-        raise ValueError(
-            "stop words must be a list of words, a file or a language, and "
-            f"{stopwords!r} is neither a file nor one of {', '.join(sorted(stopwordsiso.langs()))}"
-        )
+    if code not in CODES.values():
+        return frozenset()
+    code = "no" if code in ("nb", "nn") else code  # one list has both forms of Norwegian
+    own = files("isorips.text._vocabulary") / "function_words" / f"{code}.txt"
+    if own.is_file():
+        return frozenset(own.read_text("utf-8").split())
+    import stopwordsiso
+
     return stopword_set(stopwordsiso.stopwords(code))
 
 
