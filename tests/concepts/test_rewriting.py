@@ -69,6 +69,7 @@ def test_false_friends_stay_apart(tmp_path):
         ),
         ("𐐨𐐩", "𐐀𐐁 😀 \ud800 \0 a", "[𐐨𐐩] a"),
         ("a", " ... ", ""),
+        ("café", "&quot;Caf&eacute;&quot; &#91; R&D", "[café] r d"),
     ],
 )
 def test_words_and_phrases(entries, text, expected):

@@ -9,7 +9,7 @@ from scipy.ndimage import zoom
 from scipy.spatial.distance import cdist
 
 from isorips import _native
-from isorips.text import Embeddings, score_pairs
+from isorips.text import Embeddings, explain, score_pairs
 from isorips.text._scoring.interpolation import word_orders
 from isorips.text._scoring.transport import ENTROPY
 
@@ -141,3 +141,35 @@ def test_the_inverse_is_undefined_at_zero():
     a, b = clouds(7, [4, 6])
     found = score_pairs([a, a], [b, a], methods=["inverse_isdm", "isdm"])
     assert_array_equal(found["inverse_isdm"], [-1 / found["isdm"][0], np.nan])
+
+
+@pytest.mark.parametrize(
+    ("source", "target", "unknown"),
+    [
+        ("我们|明天|参观|国家|博物馆", "tomorrow we 参观|国家|博物馆", ""),
+        ("我们|明天|参观|国家|博物馆", "tomorrow we 参观|国家|博物馆", "参观 国家 博物馆"),
+        ("ฉัน|ชอบ|กิน|ข้าว", "I like กิน|ข้าว", "กิน ข้าว"),
+        ("students like music", "学生|喜欢|音乐|喜欢|音乐|喜欢|音乐", ""),
+        ("I like music", "私|は|音楽|が|好き|音楽|が|好き|音楽|が|好き", ""),
+        ("the firm bought a firm", "公司|收购|了|公司", ""),
+        ("学生|喜欢|音乐|喜欢|音乐", "students like music like music", ""),
+    ],
+)
+def test_a_script_without_spaces_scores_as_with_them(source, target, unknown):
+    rng, methods = np.random.default_rng(0), ["untranslated", "repeated", "nearest"]
+    sides = [set(text.replace("|", " ").split()) for text in (source, target)]
+    sides[1] -= set(unknown.split())
+    tables = [Embeddings(sorted(words), rng.normal(size=(len(words), 8))) for words in sides]
+    joined, spaced = ([text.replace("|", gap) for text in (source, target)] for gap in ("", " "))
+    scores = score_pairs(*zip(joined, spaced, strict=True), *tables, methods)
+    explained = explain(*joined, *tables, methods)
+    for name in methods:
+        assert scores[name][0] == scores[name][1] == explained[name].distance
+        assert sum(part.cost for part in explained[name].parts) == pytest.approx(scores[name][0])
+
+
+def test_a_word_cut_into_letters_is_no_repeated_pair():
+    letters = Embeddings([*"公司收购了", "firm"], np.eye(6))
+    targets = ["公司收购了公司", "公司收购了公司收购了"]
+    found = score_pairs(["firm"] * 2, targets, letters, letters, "repeated")
+    assert found["repeated"].tolist() == [0, 0.2]

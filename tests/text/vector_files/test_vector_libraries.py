@@ -184,6 +184,31 @@ def test_a_bpemb_word_is_the_mean_of_its_pieces(bpemb, tmp_path):
         assert table.known_words("the zebra thinks") == ["the", "thinks"]
 
 
+def test_bpemb_cuts_chinese_as_sentencepiece_does(tmp_path):
+    sentencepiece = pytest.importorskip("sentencepiece")
+    sentencepiece.SentencePieceTrainer.train(
+        sentence_iterator=iter(["我们喜欢北京", "学生喜欢音乐", "我们的学生在北京", "在音乐"] * 20),
+        model_prefix=str(tmp_path / "zh.wiki.bpe.vs23"),
+        model_type="bpe",
+        vocab_size=23,
+        minloglevel=2,
+    )
+    splitter = sentencepiece.SentencePieceProcessor(str(tmp_path / "zh.wiki.bpe.vs23.model"))
+    vectors = np.random.default_rng(1).normal(size=(23, 5)).astype(np.float32)
+    path = tmp_path / "zh.wiki.bpe.vs23.d5.w2v.bin"
+    Embeddings(splitter.id_to_piece(list(range(23))), vectors, normalize=False).save(path)
+    table, text = Embeddings.load(path, False), "北京的学生喜欢猫音乐"
+    rows = [row for row in splitter.encode(text) if splitter.id_to_piece(row) not in "<unk>▁"]
+    found = table._lookup(None)([text], 0)
+    assert_allclose(found.table[found.rows], vectors[rows])
+    assert found.unknown == 1
+    words = ["北京", "的", "学生", "喜欢", "音乐"]
+    assert (
+        table.known_words(text) == Embeddings.load(path, False, limit=4).known_words(text) == words
+    )
+    assert table.known_words(text, ["的", "喜欢"]) == ["北京", "学生", "音乐"]
+
+
 def test_a_wrong_sentencepiece_model(bpemb, tmp_path):
     path, model = bpemb[0], tmp_path / "xx.wiki.bpe.vs28.model"
     Embeddings("ab", np.eye(2)).save(tmp_path / "other.vec")

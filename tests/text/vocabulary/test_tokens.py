@@ -6,6 +6,7 @@ import pytest
 
 from isorips.text import Embeddings
 from isorips.text._vocabulary._tokens import TokenLoop
+from isorips.text._vocabulary.vocabulary import fold
 
 SRI = "ශ්\u200dරී"
 
@@ -41,11 +42,56 @@ def known(vocabulary, sentence, stopwords=None):
         ("我 喜欢 北京 北京大学 大学 gpu", "我喜欢北京大学的GPU。", "我 喜欢 北京大学 gpu"),
         ("ก กิน ข้าว น", "กินข้าวกี", "กิน ข้าว"),
         ("𐐷𐐷 a", "𐐏𐐷 \ud800 a\x00a", "𐐷𐐷 a a"),
+        ("a b quot amp lt 91", "&quot;a&quot; &amp; &lt;b&gt; &#91; &#x5D;", "a b"),
+        ("a quot amp 39", "&amp;quot; a & quot ; &amp; quot ; & # 39 ; &nbsp;", "a"),
+        ("don't café 's apos", "don&apos;t caf&eacute; &#39;", "don't café"),
+        ("r d copy salt notit", "R&D ?&copy=2 & salt ; &notit;", "r d copy salt notit"),
+        ("жук 𐐷 quot", "&quot;жук&quot; &quot;𐐷 &#9999999;", "жук 𐐷"),
+        ("&quot; &apos;s 's 't", ["&quot;", "&apos;s", "&apos;t"], "&apos;s 't"),
         ("c++ a b , a-b", ["C++", ",", "b-a", "a-b", ""], "c++ a-b"),
     ],
 )
 def test_look_up(vocabulary, sentence, expected):
     assert known(vocabulary, sentence) == expected
+
+
+@pytest.mark.parametrize(
+    ("vocabulary", "sentence", "expected"),
+    [
+        ("ışık ırmak kıyısı", "Işık IRMAK KIYISI", "ışık ırmak kıyısı"),
+        ("sinir sınır ilk", "SINIR SİNİR Sinir ILK", "sınır sinir sinir ilk"),
+        ("Işık ılık", "ışık IŞIK", "Işık Işık"),
+        (" ".join(["ın in ıs", *map(str, range(60))]), "In IS", "in ıs"),
+        ("kir şık", "kır şik", ""),
+        ("οδός είναι", "ΟΔΟΣ ΕΙΝΑΙ", "οδός είναι"),
+        ("ذهب الطالب اليوم", "ذَهَبَ الطَّالِبُ اليـــوم", "ذهب الطالب اليوم"),
+        ("علي على ان أن", "عَلَى أَنَّ", "على أن"),
+        ("علم عَلَم", "عَلَم عِلْم", "عَلَم علم"),
+        ("שלום בית", "שָׁלוֹם בַּיִת", "שלום בית"),
+        ("замок мои", "за\u0301мок мой", "замок"),
+        ("știința țară", "ŞTIINŢA ţară", "știința țară"),
+        ("ştiinţa ţară", "Știința țară", "ştiinţa ţară"),
+        ("şi și", "şi și", "şi și"),
+        ("ещё елка", "еще ёлка", "ещё елка"),
+        ("کتاب ایران إلى", "كتاب ايران الى", "کتاب ایران إلى"),
+        ("м'ясо जरूर", "м\u02bcясо ज़रूर", "м'ясо जरूर"),
+        ("schon ano tara", "schön año țară", ""),
+    ],
+)
+def test_variants_of_a_word(vocabulary, sentence, expected, tmp_path):
+    words = vocabulary.split()
+    Embeddings(words, np.ones((len(words), 1)), normalize=False).save(tmp_path / "v.isovec")
+    mapped = Embeddings.load(tmp_path / "v.isovec", normalize=False)
+    assert known(vocabulary, sentence) == " ".join(mapped.known_words(sentence)) == expected
+
+
+def test_folding_a_letter_does_not_depend_on_its_neighbours():
+    letters = [chr(code) for code in (*range(0x20, 0x500), 0x4E00, 0x9FFF) if chr(code).isalpha()]
+    assert [fold(f"é{c}") + "ω" for c in letters] == [fold(f"é{c}ω") for c in letters]
+
+
+def test_stop_words_in_any_variant():
+    assert known("şi mı её في a", "şi MI её فِي a", ["și", "mı", "ее", "في"]) == "a"
 
 
 def test_stop_words_ignore_case_and_reach_into_compounds():

@@ -23,11 +23,13 @@ from isorips.text._vocabulary import (
     Stopwords,
     WordVectors,
     composed,
-    fold,
+    is_listed,
     is_unspaced,
+    loose,
     rereadable,
     split_words,
     stopword_set,
+    unescaped,
 )
 
 SAMPLE = 1000  # sentences that `centered` reads
@@ -136,6 +138,9 @@ class Encoder(WordVectors):
 
         return lookup
 
+    def _words_in(self, run: str) -> list[str]:
+        return self.known_words(run)
+
     def _mean(self, sentences: Iterable[Sentence]) -> NDArray[np.float64]:
         table = self._encode(self._split(list(sentences), 0, frozenset())).table
         if len(table) < 2 and sentences is not _ANY_TEXT:
@@ -172,12 +177,12 @@ class Encoder(WordVectors):
 
 
 def _folded(stopwords: Stopwords) -> frozenset[str]:
-    return frozenset(map(fold, stopword_set(stopwords)))
+    return frozenset(map(loose, stopword_set(stopwords)))
 
 
 def _text(sentence: Any) -> str:
     """The sentence as its words were split from it. A tokenizer takes no lone surrogate."""
-    text = sentence if isinstance(sentence, str) else " ".join(sentence)
+    text = unescaped(sentence) if isinstance(sentence, str) else " ".join(sentence)
     return composed(text).encode(errors="replace").decode()
 
 
@@ -206,7 +211,7 @@ def _locate(
             spelling = word
             if len(cuts) > 2:
                 spelling = text[max(offsets[a][0], begin) : min(offsets[b - 1][1], end)]
-            if stop and fold(spelling) in stop:
+            if stop and is_listed(spelling, stop):
                 continue
             if a == b or unknown in ids[a:b]:
                 missed += 1

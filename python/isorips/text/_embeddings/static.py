@@ -43,6 +43,7 @@ from isorips.text._vector_files import (
 from isorips.text._vocabulary import (
     UNKNOWN,
     WORD_START,
+    Cut,
     Lookup,
     NewWords,
     Pieces,
@@ -302,6 +303,15 @@ class Embeddings(WordVectors):
 
         return lookup
 
+    @property
+    def _cut(self) -> Cut | None:
+        splitter = self._subwords and self._subwords.splitter
+        return splitter.cut if isinstance(splitter, Pieces) else None
+
+    def _words_in(self, run: str) -> list[str]:
+        found = Resolver(self._vocabulary, frozenset(), None, self._cut).segments(run)
+        return [word for word, row in found if row != UNKNOWN]
+
     def _read(
         self, sentence: str | Iterable[str], stopwords: Stopwords
     ) -> tuple[list[str], Sentences]:
@@ -322,7 +332,7 @@ class Embeddings(WordVectors):
         """Sentences whose `rows` number their distinct words, the unknown ones too. Also each
         such word's spelling without case, and its row of their table or UNKNOWN."""
         new, size = NewWords(len(self)), len(self)
-        resolver = Resolver(self._vocabulary, stopword_set(stopwords), new.number)
+        resolver = Resolver(self._vocabulary, stopword_set(stopwords), new.number, self._cut)
         numbers: dict[tuple[int, str], int] = {}
 
         def resolve(token: str, given: bool) -> list[int]:
@@ -350,7 +360,8 @@ class Embeddings(WordVectors):
             if len(self._loops) >= _MAX_LOOPS:
                 self._loops = {}
             new, exact = NewWords(len(self)), self._vocabulary.exact
-            resolver = Resolver(self._vocabulary, stopwords, new.number if self._subwords else None)
+            build = new.number if self._subwords else None
+            resolver = Resolver(self._vocabulary, stopwords, build, self._cut)
             direct = exact if isinstance(exact, dict) and not stopwords else None
             found = self._loops[stopwords] = TokenLoop(resolver.resolve, direct), new
         return found

@@ -92,7 +92,8 @@ def explain(
     target_words, b = _read(target, target_embeddings, stops and stops[1], "target")
     used, written = methods_behind(scores), []
     if any(method.needs_text for method in used.values()):
-        written = [(split_words([source])[0], split_words([target])[0])]
+        both = source_embeddings, target_embeddings
+        written = [(split_words([source], 0, both)[0], split_words([target], 0, both[::-1])[0])]
     settings = list(used.values()), metric, sequence_edges, raw_positions, 1
     pair = Pairs(a, b, written, [target_words], *settings)
 

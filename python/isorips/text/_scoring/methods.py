@@ -10,7 +10,7 @@ from isorips.text._scoring.base import Method, Pairs, Part, Words
 from isorips.text._scoring.interpolation import Floats
 from isorips.text._scoring.structure import DiagramMethod, MatrixMethod
 from isorips.text._scoring.transport import Nearest, Transport
-from isorips.text._vocabulary import fold, is_plain
+from isorips.text._vocabulary import copied_words, fold, is_plain, is_unspaced
 
 
 @dataclass(frozen=True)
@@ -30,7 +30,7 @@ class Faults(Method):
 
 def _untranslated(source: Sequence[str], target: Sequence[str]) -> list[str]:
     """Words copied from the source, other than names and numbers."""
-    copied = set(filter(is_plain, set(source) & set(target)))
+    copied = set(filter(is_plain, copied_words(source, target)))
     return [word for word in target if word in copied]
 
 
@@ -38,9 +38,14 @@ def _repeated(source: Sequence[str], target: Sequence[str]) -> list[str]:
     """Two words in a row that the target has had before, less as many as the source repeats."""
 
     def repeats(words: Sequence[str]) -> list[str]:
-        first: dict[tuple[str, str], int] = {}
-        pairs = enumerate(pairwise(map(fold, words)))
-        return [" ".join(words[i : i + 2]) for i, pair in pairs if first.setdefault(pair, i) != i]
+        first: dict[tuple[str, ...], int] = {}
+        pairs: list[tuple[str, ...]] = list(pairwise(map(fold, words)))
+        if not "".join(words).isascii():
+            for i, (a, b) in enumerate(pairs):
+                if len(a) == len(b) == 1 and is_unspaced(a):  # these may be one word, cut small
+                    pairs[i] = tuple(words[i : i + 4])
+        repeated = (i for i, pair in enumerate(pairs) if first.setdefault(pair, i) != i)
+        return [" ".join(words[i : i + 2]) for i in repeated]
 
     return repeats(target)[len(repeats(source)) :]
 

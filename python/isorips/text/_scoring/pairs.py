@@ -141,8 +141,8 @@ def score_pairs(
     stopwords = stopword_pair(stopwords)
     textual = [name for name, method in bases.items() if method.needs_text]
     sides = (
-        _Reader(sources, source_embeddings, stopwords[0], "source", textual),
-        _Reader(targets, target_embeddings, stopwords[1], "target", textual),
+        _Reader(sources, source_embeddings, stopwords[0], "source", textual, target_embeddings),
+        _Reader(targets, target_embeddings, stopwords[1], "target", textual, source_embeddings),
     )
     total = len(sources) if isinstance(sources, Sized) else 0
     if isinstance(sources, Sized):
@@ -206,7 +206,9 @@ class _Reader:
         stopwords: Stopwords,
         side: str,
         textual: list[str],
+        other: WordVectors | None,
     ) -> None:
+        self._cutters = vectors, other
         self.words: list[list[str]] = []
         self._batch: list[Sentence] = []
         self._texts: Iterator[Sentence] | None = None
@@ -227,7 +229,7 @@ class _Reader:
         found = self._reader.read(count)
         if self._texts is not None:
             self._batch = list(islice(self._texts, count))
-            self.words = split_words(self._batch)
+            self.words = split_words(self._batch, 0, self._cutters)
         return found
 
     def known(self, index: int) -> list[str]:

@@ -10,7 +10,7 @@ from isorips._inputs import offsets_of
 from isorips.text._numeric import centre
 from isorips.text._scoring.base import Method, Pairs, Part, Words
 from isorips.text._scoring.interpolation import Floats
-from isorips.text._vocabulary import Sentences, fold, is_plain, is_unspaced
+from isorips.text._vocabulary import Sentences, copied_words, fold, is_plain, is_unspaced
 
 # Less comes nearer to exact transport, and takes more rounds. Quality scores barely notice.
 ENTROPY = 0.05
@@ -83,7 +83,7 @@ def _nearest_words(
     A copied word matches itself perfectly, and would hide the errors around it. So a copied name
     or number does not count, and any other copy is untranslated: it has no partner.
     """
-    copies = set(written[0]) & set(written[1])
+    copies = copied_words(*written)
     untranslated = {fold(word) for word in copies if is_plain(word)}
     names = set(map(fold, copies))
     runs = " ".join(filter(is_unspaced, untranslated))  # whose known words are parts of them

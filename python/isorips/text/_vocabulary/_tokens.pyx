@@ -7,16 +7,16 @@ function is asked once for each distinct token, and the answer is kept in a hash
 by code points. So a token that was seen before creates no Python object.
 """
 
-from cpython.unicode cimport PyUnicode_DATA, PyUnicode_KIND
+from cpython.unicode cimport PyUnicode_DATA, PyUnicode_GET_LENGTH, PyUnicode_KIND
 from libc.stdint cimport int32_t, int64_t, uint8_t, uint16_t, uint32_t, uint64_t
+from libc.string cimport memchr
 from libcpp.vector cimport vector
 
 from unicodedata import category, name, normalize
 
 import numpy as np
 
-cdef extern from "Python.h":
-    bint PyUnicode_IS_ASCII(object)
+from isorips.text._vocabulary.escapes import unescaped
 
 ctypedef fused Char:
     uint8_t
@@ -72,6 +72,8 @@ cpdef composed(text):
     """A text in NFC, without the combining marks that follow MAX_MARKS others."""
     cdef Py_ssize_t run = 0
     cdef Py_UCS4 code
+    if type(text) is str and PyUnicode_KIND(text) == 1:  # Latin-1 has nothing to compose
+        return text
     if len(text) <= MAX_MARKS:
         return normalize("NFC", text)
     cdef str plain = str(text)
@@ -84,6 +86,11 @@ cpdef composed(text):
             start = at + 1
         at += 1
     return normalize("NFC", "".join([*pieces, plain[start:]]))
+
+
+cdef inline bint may_hold_escapes(text) except -1:
+    cdef size_t size = PyUnicode_GET_LENGTH(text) * PyUnicode_KIND(text)
+    return memchr(PyUnicode_DATA(text), c"&", size) != NULL and "&" in text
 
 
 cdef inline Py_ssize_t token_end(
@@ -171,7 +178,12 @@ cdef class TokenLoop:
         return np.array(<int32_t[:out.ids.size()]> out.ids.data()), offsets, out.unknown
 
     cdef int read(self, object text, bint given, _Output out) except -1:
-        if not PyUnicode_IS_ASCII(text):
+        if may_hold_escapes(text):
+            plain = unescaped(text)
+            # A given "&apos;s" stays, since vectors trained on such tokens list it so.
+            if not (given and any(map(str.isalnum, plain))):
+                text = plain
+        if PyUnicode_KIND(text) != 1:
             text = composed(text)
         cdef void* data = PyUnicode_DATA(text)
         if PyUnicode_KIND(text) == 1:
@@ -239,8 +251,9 @@ cdef inline Py_ssize_t recall(
 
 
 cdef int scan(TokenLoop loop, object text, const Char* data, bint given, _Output out) except -1:
-    cdef Py_ssize_t i, found, stop, start = 0, size = len(text)
+    cdef Py_ssize_t i, found, stop, start = 0, size = PyUnicode_GET_LENGTH(text)
     cdef uint64_t mixed
+    cdef const int32_t* answer
     while start < size:
         if class_of(data[start]) < LETTER:
             start += 1
@@ -255,12 +268,16 @@ cdef int scan(TokenLoop loop, object text, const Char* data, bint given, _Output
         found = recall(loop, data + start, stop - start, given, mixed >> 32)
         if not found:
             found = loop.learn(text[start:stop], given, mixed >> 32)
-        for i in range(found + 1, found + 1 + loop.memo[found]):
-            if loop.memo[i] < 0:
-                out.unknown += 1
-            else:
-                out.ids.push_back(loop.memo[i])
-        start = stop
+        answer = &loop.memo[found]
+        if answer[0] == 1 and answer[1] >= 0:  # as for nearly every token
+            out.ids.push_back(answer[1])
+        else:
+            for i in range(1, 1 + answer[0]):
+                if answer[i] < 0:
+                    out.unknown += 1
+                else:
+                    out.ids.push_back(answer[i])
+        start = stop + (data[stop] == 0x20)  # a NUL follows the last character
     return 0
 
 

@@ -126,7 +126,10 @@ cdef class Rewriter:
         Which `share` of the matches is replaced depends on the seed and on each line's number,
         counted from `first`, and so not on how lines are dealt to threads.
         """
-        held = tuple(lines)
+        held = [
+            unescaped(text) if isinstance(text, str) and may_hold_escapes(text) else text
+            for text in lines
+        ]
         cdef vector[Text] texts
         cdef size_t i = 0, size = 0, room = SLACK, needed = 0
         for text in held:

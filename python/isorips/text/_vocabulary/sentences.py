@@ -54,6 +54,10 @@ class WordVectors(ABC):
         """Each batch may bring a table of its own. In it, a word that recurs with the same
         vector has one row."""
 
+    @abstractmethod
+    def _words_in(self, run: str) -> list[str]:
+        """The known words of a folded run of a script without spaces, in order."""
+
 
 class SentenceReader:
     """Takes one side of a corpus a batch at a time."""

@@ -73,6 +73,16 @@ class Pieces:
         parts = [() if unknown in ids else ids for ids in found]
         return np.fromiter(chain.from_iterable(parts), np.int32), offsets_of([*map(len, parts)])
 
+    def cut(self, run: str) -> list[tuple[str, int]]:
+        """In a script without spaces, each piece is a word."""
+        pieces, unknown = self.processor.encode(run, out_type=str), self.processor.unk_id()
+        found = zip(pieces, self.processor.piece_to_id(pieces), strict=True)
+        return [
+            (piece.lstrip(WORD_START), UNKNOWN if row == unknown else row)
+            for piece, row in found
+            if piece != WORD_START
+        ]
+
 
 @dataclass(frozen=True)
 class Subwords:

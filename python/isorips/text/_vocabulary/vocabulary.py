@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property
-from itertools import compress, filterfalse
+from itertools import chain, compress, filterfalse
 from typing import Any
 from unicodedata import category, normalize, unidata_version
 
@@ -14,14 +14,23 @@ from numpy.typing import NDArray
 
 from isorips.text._numeric import typed
 from isorips.text._vocabulary._tokens import composed, is_unspaced
+from isorips.text._vocabulary.escapes import unescaped
 from isorips.text._vocabulary.packed_words import PackedWords, Spellings, StoredIndex, utf8
+from isorips.text._vocabulary.variants import is_variant, may_vary, standard, unmarked
+
+# From a run of a script without spaces to its words, each with its row or UNKNOWN.
+Cut = Callable[[str], list[tuple[str, int]]]
 
 UNKNOWN = -1
 _STOP_WORD = -2
 _LONGEST_UNSPACED = 24  # characters tried for one word of a script without spaces
 _LONGEST_FOLDED = 1024  # characters; NFKC can take time quadratic in them
+_SAMPLE = 256  # words by which a vocabulary is told to be Turkic
+_DOTLESS_SHARE = 0.05  # the least share of its words that then have a dotless i
 
 _INVISIBLE = re.compile("[\u00ad\u061c\u200c-\u200f\u202a-\u202e\u2060-\u2069\ufe00-\ufe0f\ufeff]")
+# Words of these letters need only lose their case.
+_ORDINARY = re.compile("[ -~\u00c0-\u012f\u0400-\u045f\u4e00-\u9fff]*").fullmatch
 _PART = re.compile(r"(?:[^-\u2010\u2011._\u00b7]|(?<=\d)\.(?=\d))+")
 
 
@@ -29,12 +38,28 @@ def fold(word: str) -> str:
     """A word without its case, invisible characters and typographic variants."""
     if word.isascii() or len(word) > _LONGEST_FOLDED:
         return word.lower()
+    if _ORDINARY(word):
+        return word.casefold()
     word = normalize("NFKC", normalize("NFKC", _INVISIBLE.sub("", word)).casefold())
     return word.replace("\u2019", "'").replace("\u2010", "-").replace("i\u0307", "i")
 
 
-_KEYS = {"exact": composed, "folded": fold}
-# A stored index holds only under the rules that made it. Count up when `fold` changes.
+def loose(word: str) -> str:
+    """A folded word, also without optional marks and variants of letters."""
+    return standard(fold(word))
+
+
+def _turkic(word: str) -> str:
+    return loose(word.replace("I", "ı"))
+
+
+def is_listed(word: str, words: frozenset[str]) -> bool:
+    """Whether any form of a word is among some `loose` words."""
+    return loose(word) in words or ("I" in word and _turkic(word) in words)
+
+
+_KEYS = {"exact": composed, "folded": fold, "variants": _turkic}
+# A stored index holds only under the rules that made it. Count up when a key's function changes.
 _RULES = f"1, Unicode {unidata_version}"
 
 
@@ -52,11 +77,31 @@ class Vocabulary:
         return Vocabulary, (self.spellings, self.rows, self.size)
 
     def find(self, word: str) -> int:
-        """The row of a word as written, or else without case, or else UNKNOWN."""
+        """The row of a word as written, or else without case, or as a variant, or else UNKNOWN."""
         row = self.exact.get(word)
         if row is None:
-            row = self.folded.get(fold(word))
+            if "I" in word:
+                row = self._with_capital_i(word)
+            elif word.isascii():
+                row = self.folded.get(word.lower())
+            elif (row := self.folded.get(key := fold(word))) is None and may_vary(key):
+                row = self._variant(key)
         return UNKNOWN if row is None else row
+
+    def _with_capital_i(self, word: str) -> int | None:
+        """In Turkish and its kin, I is the capital of the dotless i."""
+        keys = [fold(word), fold(word.replace("I", "ı"))][:: -1 if self._has_dotless_i else 1]
+        rows = chain(
+            map(self.folded.get, keys), map(self._variant, keys if may_vary(keys[0]) else ())
+        )
+        return next((row for row in rows if row is not None), None)
+
+    def _variant(self, key: str) -> int | None:
+        usual = standard(key)
+        for form in (unmarked(key), usual) if usual != key else ():
+            if (row := self.folded.get(form)) is not None:
+                return row
+        return self.variants.get(usual)
 
     @cached_property
     def exact(self) -> dict[str, int] | StoredIndex:
@@ -65,6 +110,18 @@ class Vocabulary:
     @cached_property
     def folded(self) -> dict[str, int] | StoredIndex:
         return self._dictionary(fold)
+
+    @cached_property
+    def variants(self) -> dict[str, int] | StoredIndex:
+        """The spellings that `folded` has only in another form."""
+        words, usable = self.spellings[:], self._usable()
+        places = [i for i, w in enumerate(words) if "I" in w or (not w.isascii() and is_variant(w))]
+        return {_turkic(words[i]): int(self.rows[i]) for i in reversed(places) if usable[i]}
+
+    @cached_property
+    def _has_dotless_i(self) -> bool:
+        places = range(0, len(self.rows), -(-len(self.rows) // _SAMPLE))
+        return sum("ı" in self.spellings[i] for i in places) >= _DOTLESS_SHARE * len(places)
 
     @cached_property
     def longest_from(self) -> dict[str, int]:
@@ -104,6 +161,8 @@ class Vocabulary:
             if not all(type(n) is int and n > 0 for n in self.longest_from.values()):
                 raise ValueError("a word's length is no positive integer")
             for name, key in _KEYS.items():
+                if name == "variants" and name not in arrays:  # as 0.2.0 wrote it
+                    continue
                 entries = typed(arrays, name, "u8", len(rows))
                 setattr(self, name, StoredIndex(entries, key, spellings, rows, size))
         return self
@@ -124,6 +183,7 @@ class Resolver:
     """The rules of look-up, for one vocabulary and one list of stop words.
 
     `build` is the last resort for a word or part that is unknown. It returns a row or UNKNOWN.
+    `cut` is the vectors' own way with unspaced scripts, if they have one.
     """
 
     def __init__(
@@ -131,16 +191,20 @@ class Resolver:
         vocabulary: Vocabulary,
         stopwords: frozenset[str],
         build: Callable[[str], int] | None = None,
+        cut: Cut | None = None,
     ) -> None:
-        self._vocabulary, self._build = vocabulary, build
-        self._stopwords = frozenset(map(fold, stopwords))
+        self._vocabulary, self._build, self._cut = vocabulary, build, cut
+        self._stopwords = frozenset(map(loose, stopwords))
 
     def resolve(self, token: str, given: bool) -> Sequence[int]:
         """Rows for a token. One that is unknown whole is split, unless the caller chose it."""
         row = self._find(token)
+        if row == UNKNOWN and given and "&" in token:
+            row = self._find(token := unescaped(token))
         if row == UNKNOWN and not given:
             if is_unspaced(token):
-                return [row for row in self._segments(fold(token)) if row != _STOP_WORD]
+                found = self.segments(fold(token))
+                return [self._or_built(row, word) for word, row in found if row != _STOP_WORD]
             if not token.isalnum():
                 return [row for row in self._parts(token) if row != _STOP_WORD]
         return () if row == _STOP_WORD else (self._or_built(row, token),)
@@ -149,7 +213,7 @@ class Resolver:
         return self._build(word) if row == UNKNOWN and self._build else row
 
     def _find(self, word: str) -> int:
-        if self._stopwords and fold(word) in self._stopwords:
+        if self._stopwords and is_listed(word, self._stopwords):
             return _STOP_WORD
         return self._vocabulary.find(word)
 
@@ -171,8 +235,18 @@ class Resolver:
                         row = self._find(piece)
                     yield self._or_built(row, piece)
 
-    def _segments(self, run: str) -> Iterator[int]:
-        """The longest known word at each point, never parting a letter from its marks."""
+    def segments(self, run: str) -> Iterator[tuple[str, int]]:
+        """The words of a folded run of an unspaced script, with their rows.
+
+        Without a `cut`, each is the longest known word there. A letter keeps its marks.
+        """
+        if self._cut:
+            for word, row in self._cut(run):
+                if is_listed(word, self._stopwords):
+                    yield word, _STOP_WORD
+                else:
+                    yield word, row if row < self._vocabulary.size else UNKNOWN
+            return
         ends = {i for i, c in enumerate(run) if category(c)[0] != "M"} | {len(run)}
         start = 0
         while start < len(run):
@@ -182,5 +256,5 @@ class Resolver:
                     break
             else:
                 row, end = UNKNOWN, next(i for i in range(start + 1, len(run) + 1) if i in ends)
-            yield self._or_built(row, run[start:end])
+            yield run[start:end], row
             start = end
