@@ -42,7 +42,9 @@ from isorips.cli.align import alignment_options, in_one_space
 @click.option("--method", type=click.Choice(["matching", "paper"], case_sensitive=False))
 @click.option("--weights", metavar="LIST", callback=weight_list, help="As in opd0=1,opd1=1.")
 @click.option("--mine", is_flag=True, help="Give only likely pairs, each sentence once.")
-@click.option("--threshold", type=float, help="The least score of a mined pair.  [default: 0.1]")
+@click.option(
+    "--threshold", type=float, help="The least score of a mined pair.  [default: from the data]"
+)
 @click.option(
     "--search",
     type=click.Choice(["exact", "faiss", "auto"]),
@@ -102,7 +104,9 @@ def _found(
     source, target = in_one_space(originals, options)
     if options["mine"]:
         mined = text.mine(queries, candidates, source, target, **shared)
-        click.echo(f"Mined {len(mined):,} pairs.", err=True)
+        click.echo(
+            f"Mined {len(mined):,} pairs, at a threshold of {mined.threshold:.3f}.", err=True
+        )
         yield from zip(mined.sources, mined.targets, mined.scores, strict=True)
         return
     shared |= chosen(options, "method") | {"weights": options["weights"] or None}

@@ -146,20 +146,6 @@ def test_only_faiss_by_name_is_approximate(vectors, text, monkeypatch):
         assert np.array_equal(retrieve(text[0][:20], text[1], *vectors, **options).scores, exact)
 
 
-def test_mining_is_one_to_one_and_leaves_the_unpaired():
-    vectors = languages(count=3000, dimensions=100, noise=0.5, rotate=False)
-    sources, targets = parallel_text(*vectors, 500)
-    sources, targets = [*sources[:300], sources[250]], [*targets[200:], *[targets[250]] * 9]
-    found = mine(sources, targets, *vectors)
-    right = {(sources[i], targets[j]) for i, j in zip(found.sources, found.targets, strict=True)}
-    assert right >= set(zip(sources[200:300], targets[:100], strict=True))
-    assert 101 <= len(found) < 110
-    assert len(set(found.sources)) == len(set(found.targets)) == len(found)
-    assert (np.diff(found.scores) <= 0).all()
-    stricter = mine(sources, targets, *vectors, found.scores[9])
-    assert np.array_equal(stricter.sources, found.sources[:10])
-
-
 def test_bad_requests(vectors, text):
     for options, message in [
         ({"k": 0}, "k must"),

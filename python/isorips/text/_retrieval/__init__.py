@@ -1,3 +1,4 @@
 """A sentence's translation among many candidates."""
 
-from .search import Mined, Retrieved, mine, reranked, retrieve, top_distances
+from .mining import Mined, mine
+from .search import Retrieved, reranked, retrieve, top_distances

@@ -1,4 +1,4 @@
-"""`retrieve` and `mine`: a sentence's translation among many candidates."""
+"""`retrieve`: a sentence's translation among many candidates."""
 
 import math
 from collections.abc import Iterable, Mapping, Sequence
@@ -21,13 +21,10 @@ from isorips.text._vocabulary import Sentence, Stopwords, WordVectors, stopword_
 METHODS = ("matching", "paper")
 SEARCHES = ("exact", "faiss", "auto")  # "auto" is another name for "exact"
 PAPER_WEIGHTS = {"opd0": 1.0, "opd1": 1.0}
-THRESHOLD = 0.1
 
 _SHORTLIST = {"matching": 50, "paper": 10}
 _RERANKED = 10  # the top candidates, which `weights` put in a new order
 _ENTRIES = 1 << 21  # of the shortlists held at a time
-_RIVALS = 8
-_UNRELATED = 0.16  # the score of a pair that is no translation, for rivals that are missing
 
 
 @dataclass(frozen=True)
@@ -37,18 +34,6 @@ class Retrieved:
     indices: NDArray[np.int64]
     scores: NDArray[np.float64]
     """Larger is closer."""
-
-
-@dataclass(frozen=True)
-class Mined:
-    """Pairs of a source and a target, best first. No sentence is in two."""
-
-    sources: NDArray[np.int64]
-    targets: NDArray[np.int64]
-    scores: NDArray[np.float64]
-
-    def __len__(self) -> int:
-        return len(self.scores)
 
 
 def retrieve(
@@ -114,56 +99,6 @@ def retrieve(
         )
         found = reranked(found, distances, weights)
     return Retrieved(found.indices[:, :k], found.scores[:, :k])
-
-
-def mine(
-    sources: Iterable[Sentence],
-    targets: Iterable[Sentence],
-    source_embeddings: WordVectors | None = None,
-    target_embeddings: WordVectors | None = None,
-    threshold: float = THRESHOLD,
-    *,
-    stopwords: Sequence[Stopwords] | None = None,
-    search: str = "exact",
-    skip_long: bool = False,
-    n_jobs: int | None = None,
-    progress: Progress = False,
-) -> Mined:
-    """The pairs of sentences that translate each other, where most may have no partner.
-
-    A pair's score is its score from `retrieve` less the mean of the source's runners-up. Pairs
-    that reach `threshold` are taken best first, each sentence once. The other arguments are
-    those of `retrieve`.
-    """
-    if math.isnan(threshold):
-        raise ValueError("the threshold must be a number")
-    found = retrieve(
-        sources,
-        targets,
-        source_embeddings,
-        target_embeddings,
-        1 + _RIVALS,
-        stopwords=stopwords,
-        search=search,
-        skip_long=skip_long,
-        n_jobs=n_jobs,
-        progress=progress,
-    )
-    rivals = found.scores < found.scores[:, :1] - 1e-6  # a copy of the best is no rival
-    usual = _UNRELATED + np.sum(found.scores - _UNRELATED, axis=1, where=rivals) / _RIVALS
-    margins = found.scores - usual[:, None]
-    rows, places = np.nonzero(margins >= threshold)
-    order = np.argsort(-margins[rows, places], kind="stable")
-    rows, places = rows[order], places[order]
-    columns = found.indices[rows, places]
-    taken: tuple[set[int], set[int]] = set(), set()
-    kept = []
-    for i, (row, column) in enumerate(zip(rows.tolist(), columns.tolist(), strict=True)):
-        if row not in taken[0] and column not in taken[1]:
-            taken[0].add(row)
-            taken[1].add(column)
-            kept.append(i)
-    return Mined(rows[kept], columns[kept], margins[rows, places][kept])
 
 
 def _search(
