@@ -21,6 +21,8 @@ def content(value):
         return list(map(content, value))
     if isinstance(value, text.Embeddings):
         return [value.words, content(value.vectors), value.known_words("The HOUSE, das Haus")]
+    if isinstance(value, text.Filter):
+        return content(value.scores(["The dog and a cat"], ["Der Hund und die Katze"]).round(3))
     if dataclasses.is_dataclass(value):
         names = [field.name for field in dataclasses.fields(value)]
     else:

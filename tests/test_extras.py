@@ -18,7 +18,7 @@ EXAMPLE = Path(text.__file__).parent / "example"
 PYPROJECT = (Path(__file__).parents[1] / "pyproject.toml").read_text()
 OPTIONAL = {
     *("matplotlib", "sklearn", "gensim", "spacy", "thinc", "sentencepiece", "faiss", "pyarrow"),
-    *("torch", "transformers", "huggingface_hub", "safetensors"),
+    *("torch", "transformers", "huggingface_hub", "safetensors", "tokenizers"),
     *("dask", "distributed", "cloudpickle", "pandas", "trimesh"),
 }
 POINTS = [[0.0, 0.0], [0.0, 1.0], [1.0, 0.0]]
@@ -72,6 +72,7 @@ def approximate_search():
         ("sklearn", lambda: isorips.persistence(POINTS, metric="haversine")),
         ("spacy", lambda: text.Embeddings.load("pipeline")),
         ("bpemb", lambda: text.Embeddings.load(EXAMPLE / "en.npz", sentencepiece="pieces.model")),
+        ("hub", lambda: text.Embeddings.load("hub:maker/model")),
         ("encoder", lambda: text.Encoder("pipeline")),
         ("gensim", lambda: concepts.train(one_concept(), {"en": "points.csv"})),
         ("gensim", lambda: concepts.train_monolingual(one_concept(), {"en": "points.csv"})),

@@ -48,6 +48,7 @@ def calls(tmp_path_factory):
     rips.fit_transform(POINTS)
     words = [(word, word) for word in en.words[:300]]
     aligned = text.align(en, en, "procrustes", dictionary=words)
+    both = text.Embeddings.load(EXAMPLE / "aligned.npz")
     coverage = scores.source_coverage
     built = concepts.Concepts.from_lexicons({("en", "de"): [("fox", "Fuchs")]})
     objects = [
@@ -78,6 +79,7 @@ def calls(tmp_path_factory):
         concepts.Recipe.paper(),
         concepts.Relatedness(0.5, (0.25, 0.75), 9, 1.0),
         isorips.PointFile(POINTS, "euclidean", "point cloud"),
+        text.Filter.fit(pairs.sources, pairs.targets, both, both),
         text.AlignmentError("no map"),
         SentenceTooLong("pair", 3, 1001),
         MissingExtra("not installed", name="dask"),

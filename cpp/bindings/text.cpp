@@ -60,6 +60,16 @@ struct CorpusArrays {
   Array<int64_t> offsets;
 };
 
+text::Likeness likeness_of(const py::dict& constants) {
+  text::Likeness likeness{};
+  Fields(constants)
+      .read<"spelling">(likeness.spelling)
+      .read<"spelling_floor">(likeness.spelling_floor)
+      .read<"distance">(likeness.distance)
+      .refuse_others();
+  return likeness;
+}
+
 Array<float> match_words(const py::dict& source, const py::dict& target,
                          const Array<int64_t>& queries, const Array<int32_t>& candidates,
                          const py::dict& constants, int threads) {
@@ -68,12 +78,7 @@ Array<float> match_words(const py::dict& source, const py::dict& target,
   require(a.dimension == b.dimension, "the word vectors must have one dimension");
   require(candidates.ndim() == 2 && candidates.shape(0) == queries.size(),
           "every query needs a row of candidates");
-  text::Likeness likeness{};
-  Fields(constants)
-      .read<"spelling">(likeness.spelling)
-      .read<"spelling_floor">(likeness.spelling_floor)
-      .read<"distance">(likeness.distance)
-      .refuse_others();
+  const text::Likeness likeness = likeness_of(constants);
   Array<float> gains({candidates.shape(0), candidates.shape(1), py::ssize_t{2}});
   float* out = gains.mutable_data();
   run_released(threads, py::none(), [&](Team& team) {
@@ -81,6 +86,26 @@ Array<float> match_words(const py::dict& source, const py::dict& target,
                       team);
   });
   return gains;
+}
+
+py::tuple pair_words(const py::dict& source, const py::dict& target, const py::dict& constants,
+                     int threads) {
+  const CorpusArrays source_arrays(source), target_arrays(target);
+  const text::Corpus a = source_arrays.corpus(), b = target_arrays.corpus();
+  require(a.dimension == b.dimension, "the word vectors must have one dimension");
+  require(a.offsets.size() == b.offsets.size(), "every source needs a target");
+  const text::Likeness likeness = likeness_of(constants);
+  const auto allocate = [](const text::Corpus& corpus, text::Partners& partners) {
+    Array<int32_t> mates(corpus.words.size());
+    Array<float> gains(corpus.words.size()), best(corpus.words.size());
+    partners = {mates.mutable_data(), gains.mutable_data(), best.mutable_data()};
+    return py::make_tuple(mates, gains, best);
+  };
+  text::Partners of_source{}, of_target{};
+  const py::tuple found = py::make_tuple(allocate(a, of_source), allocate(b, of_target));
+  run_released(threads, py::none(),
+               [&](Team& team) { text::pair_words(a, b, likeness, of_source, of_target, team); });
+  return found;
 }
 
 Array<int32_t> assignment_costs(const Array<double>& costs, int threads) {
@@ -127,6 +152,7 @@ void bind_text(py::module_& module) {
   module.def("read_top_k", read_top_k, "keys"_a);
   module.def("match_words", match_words, "source"_a, "target"_a, "queries"_a, "candidates"_a,
              "likeness"_a, "threads"_a);
+  module.def("pair_words", pair_words, "source"_a, "target"_a, "likeness"_a, "threads"_a);
   module.def("assignment_costs", assignment_costs, "costs"_a, "threads"_a);
   module.def("sinkhorn_plans", sinkhorn_plans, "costs"_a, "rows"_a, "columns"_a, "entropy"_a,
              "threads"_a);

@@ -1,5 +1,6 @@
 #include "text/word_matching.hpp"
 
+#include <algorithm>
 #include <bit>
 #include <stdexcept>
 
@@ -70,15 +71,7 @@ class WordMatcher {
   }
 
   void match(const Corpus& corpus, size_t index, float* out, Pacer& pacer) {
-    other_.read(corpus, index);
-    if (query_.size == 0 || other_.size == 0) return;
-    fill_cosines(pacer);
-    const double greatest = fill_gains();
-    // A matched word pays `greatest` less its weighted gain, and an unmatched one pays it all.
-    for (double& cost : costs_) cost = greatest - cost;
-    mates_.resize(other_.size);
-    solver_.assign_some(costs_.data(), other_.size, query_.size, stride_, greatest, mates_.data(),
-                        pacer);
+    if (!solve(corpus, index, pacer)) return;
     for (size_t j = 0; j < other_.size; ++j) {
       if (mates_[j] < 0) continue;
       const float gain = gains_[j * stride_ + mates_[j]];
@@ -87,7 +80,36 @@ class WordMatcher {
     }
   }
 
+  // `ours` and `theirs` start at the first word of the query and of this sentence.
+  void pair_up(const Corpus& corpus, size_t index, Partners ours, Partners theirs, Pacer& pacer) {
+    if (!solve(corpus, index, pacer)) return;
+    for (size_t j = 0; j < other_.size; ++j) {
+      const float* const gains = &gains_[j * stride_];
+      for (size_t i = 0; i < query_.size; ++i) ours.best[i] = std::max(ours.best[i], gains[i]);
+      theirs.best[j] = *std::max_element(gains, gains + query_.size);
+      const int32_t i = mates_[j];
+      if (i < 0 || gains[i] <= 0) continue;
+      ours.mates[i] = static_cast<int32_t>(j);
+      theirs.mates[j] = i;
+      ours.gains[i] = theirs.gains[j] = gains[i];
+    }
+  }
+
  private:
+  // Fills `gains_` and `mates_`, unless a sentence is empty.
+  bool solve(const Corpus& corpus, size_t index, Pacer& pacer) {
+    other_.read(corpus, index);
+    if (query_.size == 0 || other_.size == 0) return false;
+    fill_cosines(pacer);
+    const double greatest = fill_gains();
+    // A matched word pays `greatest` less its weighted gain, and an unmatched one pays it all.
+    for (double& cost : costs_) cost = greatest - cost;
+    mates_.resize(other_.size);
+    solver_.assign_some(costs_.data(), other_.size, query_.size, stride_, greatest, mates_.data(),
+                        pacer);
+    return true;
+  }
+
   void fill_cosines(Pacer& pacer) {
     gains_.resize(other_.vectors.size() * stride_);
     for (size_t j = 0; j < other_.size; j += kGroup) {
@@ -164,6 +186,32 @@ void match_words(const Corpus& source, const Corpus& target, std::span<const int
       for (size_t k = q * width; k < (q + 1) * width; ++k) {
         if (candidates[k] >= 0) matchers[member].match(target, candidates[k], out + 2 * k, pacer);
       }
+    }
+  });
+}
+
+void pair_words(const Corpus& source, const Corpus& target, Likeness likeness, Partners of_source,
+                Partners of_target, Team& team) {
+  const auto clear = [](const Corpus& corpus, Partners all) {
+    if (!std::ranges::is_sorted(corpus.offsets) || corpus.offsets.front() != 0 ||
+        corpus.offsets.back() != std::ssize(corpus.words)) {
+      throw std::invalid_argument("bad offsets");
+    }
+    std::fill_n(all.mates, corpus.words.size(), -1);
+    for (float* column : {all.gains, all.best}) std::fill_n(column, corpus.words.size(), 0.0f);
+  };
+  const auto from = [](Partners all, int64_t first) {
+    return Partners{all.mates + first, all.gains + first, all.best + first};
+  };
+  clear(source, of_source);
+  clear(target, of_target);
+  std::vector<WordMatcher> matchers(team.size(), WordMatcher(source.dimension, likeness));
+  team.for_ranges(source.offsets.size() - 1, 64, [&](size_t begin, size_t end, int member) {
+    Pacer pacer(team.monitor());
+    for (size_t s = begin; s < end; ++s) {
+      matchers[member].set_query(source, s);
+      matchers[member].pair_up(target, s, from(of_source, source.offsets[s]),
+                               from(of_target, target.offsets[s]), pacer);
     }
   });
 }

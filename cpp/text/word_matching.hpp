@@ -38,4 +38,15 @@ void match_words(const Corpus& source, const Corpus& target, std::span<const int
                  const int32_t* candidates, size_t width, Likeness likeness, float* out,
                  Team& team);
 
+// What each running word of a corpus finds in the other sentence of its pair.
+struct Partners {
+  int32_t* mates;  // its mate's place in that sentence, or -1
+  float* gains;    // with that mate
+  float* best;     // its greatest gain with any word there, taken or not
+};
+
+// Matches sentence s of the source with sentence s of the target, for every s.
+void pair_words(const Corpus& source, const Corpus& target, Likeness likeness, Partners of_source,
+                Partners of_target, Team& team);
+
 }  // namespace isorips::text

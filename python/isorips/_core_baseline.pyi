@@ -102,6 +102,14 @@ def match_words(
     likeness: Mapping[str, float],
     threads: int,
 ) -> _F32: ...
+
+# For each side's running words: their mates, their gains with them, and their best gains.
+def pair_words(
+    source: Mapping[str, NDArray[Any]],
+    target: Mapping[str, NDArray[Any]],
+    likeness: Mapping[str, float],
+    threads: int,
+) -> tuple[tuple[_I32, _F32, _F32], tuple[_I32, _F32, _F32]]: ...
 def parse_table(
     lines: tuple[str, ...], separator: str, skipped: NDArray[np.bool_], threads: int, /
 ) -> NDArray[np.float64] | None: ...

@@ -13,7 +13,7 @@ from scipy.sparse import coo_array
 import isorips
 from fuzz.fuzzing import fuzz, mutated_array, mutated_bytes
 from isorips import _native
-from isorips.text import Embeddings, retrieve, score_pairs
+from isorips.text import Embeddings, Filter, retrieve, score_pairs
 from isorips.text._numeric import _arithmetic
 from isorips.text._vector_files import _numbers
 from isorips.text._vocabulary import _tokens
@@ -75,6 +75,9 @@ def tour(folder):
     score_pairs(texts, texts[::-1], vectors, vectors, ["osdm", "gsdm", "clm", "nearest"])
     vectors.known_words("a" + "\u0301" * 300)
     retrieve(texts, texts, vectors, vectors, n_jobs=1)
+    plain = Embeddings([f"{a}{b}" for a in "abcdefgh" for b in "ijklmnopqr"], vectors.vectors)
+    lines = [" ".join(rng.choice(plain.words, size)) for size in range(1, 22)]
+    Filter.fit(lines[1:], lines[:-1], plain, plain, n_jobs=1)
     # Nothing small reaches these by itself.
     _native.core.ripser_edge_count(points, {"threads": 1})
     _native.core.assignment_costs(rng.random((2, 9, 9)), 1)

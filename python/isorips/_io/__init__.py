@@ -1,7 +1,7 @@
 """Files: one opener, one decoder, one table reader, and the writers."""
 
 from ._barcodes import BAR_WRITERS, in_ripser_order
-from ._decoding import decode, line_blocks, read_lines, utf8_blocks
+from ._decoding import decode, line_blocks, raw_lines, read_lines, utf8_blocks
 from ._layouts import NOT_COORDINATES, PointFile
 from ._numbers import NumberRule, counts_up, is_missing, is_number, is_text
 from ._parquet import ParquetTable, arrow, as_strings, is_parquet, table_reader, table_writer

@@ -1,7 +1,9 @@
 """From bytes to lines of text, in bounded memory."""
 
 import codecs
-from collections.abc import Callable, Iterator
+import re
+from collections.abc import Callable, Generator, Iterator
+from io import BytesIO
 from itertools import chain
 
 from isorips._io._streams import BLOCK, ByteSource, FilePath, open_bytes
@@ -10,6 +12,7 @@ MAX_LINE = 1 << 20  # characters
 _LIMIT = f"{MAX_LINE:,} characters"
 _NAME_IT = "or name its encoding (as with --encoding; in Python, encoding=)"
 _FIRST_BLOCK = 1 << 16  # bytes; blocks double from here, so that a look at the top is cheap
+_CR_LINE = re.compile(rb"[^\r\n]*[\r\n]|[^\r\n]+")
 
 Where = Callable[[int], str]
 """Names, for a message, the nth line or row of the bytes at hand, counting from 1."""
@@ -66,7 +69,7 @@ def utf8_blocks(
                 raise _undecodable(error, where, encoding, errors) from None
         if not line_end:
             data, rest = (rest + data).removeprefix(codecs.BOM_UTF8), b""
-            line_end = b"\n" if b"\n" in data else b"\r" if b"\r" in data[:-1] else b""
+            line_end = _line_end(data)
         if line_end == b"\r":
             data = data.replace(b"\r", b"\n")
         if not more and (data or rest) and not data.endswith(b"\n"):
@@ -78,6 +81,28 @@ def utf8_blocks(
             yield b"".join([rest, memoryview(data)[:cut], padding])
             rest = b""
         rest += data[cut:]
+
+
+def _line_end(top: bytes) -> bytes:
+    """What ends the lines of a file that opens so, or nothing if that cannot be told yet."""
+    return b"\n" if b"\n" in top else b"\r" if b"\r" in top[:-1] else b""
+
+
+def raw_lines(path: FilePath) -> Generator[bytes, None, None]:
+    """The lines that `read_lines` counts, as they are stored, with their ends.
+
+    The encoding must spell line ends as ASCII does.
+    """
+    rest, line_end, size = b"", b"", min(_FIRST_BLOCK, BLOCK)
+    with open_bytes(path) as source:
+        while data := source.read(size):
+            rest, size = rest + data, min(2 * size, BLOCK)
+            line_end = line_end or _line_end(rest)
+            lines = _CR_LINE.findall(rest) if line_end == b"\r" else BytesIO(rest).readlines()
+            rest = lines.pop()
+            yield from lines
+    if rest:
+        yield rest
 
 
 def line_blocks(

@@ -13,6 +13,7 @@ _SUMMARIES = {
     "concepts": "Build one space of word vectors for many languages.",
     "convert": "Convert word vectors to another format.",
     "evaluate": "Run the paper's experiments on your own files.",
+    "filter": "Keep the pairs of a parallel corpus that are translations.",
     "retrieve": "Find each query's translation among the candidates.",
     "score": "Score sentence pairs by the shape of their word vectors.",
     "translate": "List the nearest target words of each source word.",

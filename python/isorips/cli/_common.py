@@ -13,7 +13,7 @@ from typing import Any, TextIO, TypeVar
 
 import click
 
-from isorips._extras import MissingExtra
+from isorips._extras import MissingExtra, require
 from isorips._io import atomic_writer
 
 INPUT = click.Path(exists=True, dir_okay=False, allow_dash=True)
@@ -110,6 +110,15 @@ def list_option(*names: str, help: str) -> Callable[[Command], Command]:
         return list(filter(None, found)) if lists else None
 
     return click.option(*names, multiple=True, metavar="LIST", callback=split, help=help)
+
+
+def picture_format(path: str) -> str:
+    """The format of `--plot`, once it is known that it can be drawn."""
+    kind = os.path.splitext(path)[1][1:].lower()
+    if kind not in ("png", "pdf", "svg"):
+        raise click.UsageError("--plot needs a name that ends in .png, .pdf or .svg")
+    require("matplotlib", "plot")
+    return kind
 
 
 def protect_inputs(output: str | None, inputs: Iterable[str | None]) -> None:

@@ -11,6 +11,7 @@ from isorips._extras import require
 from isorips._running import thread_count
 from isorips.cli._common import INPUT, encoding_option, jobs_option, list_option
 from isorips.cli._vectors import (
+    NO_VECTORS,
     all_inputs,
     chosen,
     load_stopwords,
@@ -84,14 +85,14 @@ def term(name: str) -> str:
     return name.strip().lower() if is_method(name.strip().lower()) else name.strip()
 
 
-def _reading(options: dict[str, Any]) -> dict[str, Any]:
+def table_arguments(options: dict[str, Any]) -> dict[str, Any]:
     """Keyword arguments for `PairFile`."""
     named = {name: options[name] for name in ("source", "target", "encoding")}
     return named | {"header": not options["no_header"]}
 
 
 def read_pairs(files: Sequence[str], options: dict[str, Any]) -> Iterator[tuple[str, str]]:
-    for batch in PairFile(files, **_reading(options)):
+    for batch in PairFile(files, **table_arguments(options)):
         yield from zip(batch.sources, batch.targets, strict=True)
 
 
@@ -108,13 +109,13 @@ class Scoring:
             if len(options["center_on"]) > 2:
                 raise click.UsageError("--center-on takes one table, or two line-aligned files")
         elif not all(vectors):
-            raise click.UsageError("give --source-vectors and --target-vectors, or --encoder")
+            raise click.UsageError(f"{NO_VECTORS}, or --encoder")
         elif options["layer"] or options["device"] or options["center_on"]:
             raise click.UsageError("--layer, --device and --center-on go with --encoder")
         self._options, self.inputs = options, all_inputs(options, [*files, *options["center_on"]])
         usual = ENCODER_METHODS if options["encoder"] else DEFAULT_METHODS
         self.methods = [name.lower() for name in options["methods"] or usual]
-        self.reading = _reading(options)
+        self.reading = table_arguments(options)
 
     def arguments(self) -> dict[str, Any]:
         """Keyword arguments for `score_pairs`."""

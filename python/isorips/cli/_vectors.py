@@ -14,13 +14,18 @@ if TYPE_CHECKING:
 
 
 class _Vectors(click.Path):
-    """A file or folder that exists, standard input, or spacy:PACKAGE."""
+    """A file or folder that exists, standard input, spacy:PACKAGE or hub:MODEL."""
 
     def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Any:
-        return value if str(value).startswith("spacy:") else super().convert(value, param, ctx)
+        named = str(value).startswith(("spacy:", "hub:"))
+        return value if named else super().convert(value, param, ctx)
 
 
 VECTORS = _Vectors(exists=True, allow_dash=True)
+NO_VECTORS = (
+    "give word vectors: --vectors hub:sentence-transformers/LaBSE downloads them for 109 "
+    "languages (1.9 GB, with the extra isorips[hub]). Or give --source-vectors and --target-vectors"
+)
 
 
 def stacked(*options: Callable[[Command], Command]) -> Callable[[Command], Command]:
@@ -35,6 +40,11 @@ def stacked(*options: Callable[[Command], Command]) -> Callable[[Command], Comma
 
 
 vector_options = stacked(
+    click.option(
+        "--vectors",
+        type=VECTORS,
+        help="Vectors for both languages, such as hub:sentence-transformers/LaBSE.",
+    ),
     click.option(
         "--source-vectors",
         type=VECTORS,
@@ -64,14 +74,19 @@ def chosen(options: Mapping[str, Any], *names: str) -> dict[str, Any]:
 
 def all_inputs(options: dict[str, Any], files: Sequence[str | None]) -> list[str | None]:
     """The files, with those of the vectors and stop words."""
-    inputs = [*files, *sides(options, "vectors"), *sides(options, "stopwords")]
+    vectors = [options["vectors"]] if options["vectors"] else sides(options, "vectors")
+    inputs = [*files, *vectors, *sides(options, "stopwords")]
     if inputs.count("-") > 1:
         raise click.UsageError("only one input can be standard input")
     return inputs
 
 
 def sides(options: dict[str, Any], name: str) -> tuple[Any, Any]:
-    """The values of `--source-NAME` and `--target-NAME`."""
+    """The values of `--source-NAME` and `--target-NAME`. `--vectors` stands for both."""
+    if name == "vectors" and options["vectors"]:
+        if options["source_vectors"] or options["target_vectors"]:
+            raise click.UsageError("give --vectors, or --source-vectors and --target-vectors")
+        return options["vectors"], options["vectors"]
     return options[f"source_{name}"], options[f"target_{name}"]
 
 
@@ -80,7 +95,7 @@ def load_vectors(options: dict[str, Any]) -> tuple[Embeddings, Embeddings]:
 
     paths = sides(options, "vectors")
     if not all(paths):
-        raise click.UsageError("give --source-vectors and --target-vectors")
+        raise click.UsageError(NO_VECTORS)
     loaded = {
         path: Embeddings.load(
             path,

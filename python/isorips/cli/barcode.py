@@ -9,7 +9,6 @@ from typing import Any, BinaryIO
 import click
 
 from isorips import persistence, read_points
-from isorips._extras import require
 from isorips._inputs import Floats
 from isorips._io import BAR_WRITERS, FORMATS, atomic_writer, full_format, in_ripser_order
 from isorips._settings import check_filtration
@@ -20,11 +19,10 @@ from isorips.cli._common import (
     jobs_option,
     list_option,
     open_output,
+    picture_format,
     protect_inputs,
 )
 from isorips.cli._vectors import chosen
-
-_PICTURES = ("png", "pdf", "svg")
 
 
 @click.command()
@@ -127,11 +125,9 @@ def _checked(file: str, output: str, options: dict[str, Any]) -> dict[str, Any]:
     protect_inputs(output, [file])
     if plot := options["plot"]:
         protect_inputs(plot, [file])
-        if Path(plot).suffix[1:].lower() not in _PICTURES:
-            raise click.UsageError("--plot needs a name that ends in .png, .pdf or .svg")
         if Path(plot).resolve() == Path(output).resolve():
             raise click.UsageError("--plot needs a file of its own")
-        require("matplotlib", "plot")
+        picture_format(plot)
     return {"maxdim": maxdim, "threshold": threshold, "coeff": coeff, "n_jobs": options["jobs"]}
 
 

@@ -124,7 +124,7 @@ class Run:
             submit(_IN_FLIGHT)
             for done, future in enumerate(finished, earlier + 1):
                 index = running.pop(future)
-                results[index] = self._result(future, calls[index][0])
+                results[index] = result_of(future, calls[index][0])
                 if report:
                     report(done, earlier + len(calls))
                 submit(1)
@@ -133,17 +133,18 @@ class Run:
                 future.release()
         return results
 
-    def _result(self, future: Any, place: str) -> Any:
-        try:
-            return future.result()
-        except self._distributed.KilledWorker:
-            raise ChildProcessError(
-                f"{place}: every worker that tried this died; they may need more memory"
-            ) from None
-        except CancelledError:
-            raise ConnectionError("the scheduler dropped the run; run it again to resume") from None
-        finally:
-            future.release()
+
+def result_of(future: Any, place: str) -> Any:
+    try:
+        return future.result()
+    except require("distributed", "dask").KilledWorker:
+        raise ChildProcessError(
+            f"{place}: every worker that tried this died; they may need more memory"
+        ) from None
+    except CancelledError:
+        raise ConnectionError("the scheduler dropped the run; run it again") from None
+    finally:
+        future.release()
 
 
 def _version() -> str | None:

@@ -3,6 +3,7 @@
 from isorips._pickling import pickle_under, redirect
 from isorips.text._alignment import Alignment, AlignmentError, align, read_dictionary, translate
 from isorips.text._embeddings import Embeddings, Encoder
+from isorips.text._filtering import Filter
 from isorips.text._retrieval import Mined, Retrieved, mine, retrieve
 from isorips.text._scoring import Combination, Coverage, Explanation, Scores, explain, score_pairs
 
@@ -14,6 +15,7 @@ __all__ = [
     "Embeddings",
     "Encoder",
     "Explanation",
+    "Filter",
     "Mined",
     "Retrieved",
     "Scores",

@@ -45,6 +45,7 @@ from isorips.text._vocabulary import (
     WORD_START,
     Cut,
     Lookup,
+    ModelPieces,
     NewWords,
     Pieces,
     Resolver,
@@ -97,8 +98,9 @@ class Embeddings(WordVectors):
 
         Args:
             path: word2vec text or binary, GloVe, CSV or a fastText model, each perhaps gzipped;
-                an .npz of `words` and `vectors`; a file from `save`; a spaCy folder; or
-                "spacy:NAME" for an installed spaCy package.
+                an .npz of `words` and `vectors`; a file from `save`; a spaCy folder;
+                "spacy:NAME" for an installed spaCy package; or "hub:NAME" or a folder for the
+                input table of a Hugging Face model, which may serve many languages.
             normalize: As for the constructor. A mapped file is never normalised twice.
             limit: Keep only so many rows from the top.
             encoding, errors: How words are decoded, as for `bytes.decode`. By default, a few
@@ -283,6 +285,10 @@ class Embeddings(WordVectors):
     def _has_pieces(self) -> bool:
         return self._subwords is not None and isinstance(self._subwords.splitter, Pieces)
 
+    @property
+    def _is_model(self) -> bool:
+        return self._subwords is not None and isinstance(self._subwords.splitter, ModelPieces)
+
     def _mapped(self, matrix: Table, threads: int = 1) -> Embeddings:
         """The same words, with each vector multiplied by a matrix and scaled to unit length."""
         subwords = self._subwords.then(matrix) if self._subwords else None
@@ -306,11 +312,11 @@ class Embeddings(WordVectors):
     @property
     def _cut(self) -> Cut | None:
         splitter = self._subwords and self._subwords.splitter
-        return splitter.cut if isinstance(splitter, Pieces) else None
+        return splitter.cut if isinstance(splitter, Pieces | ModelPieces) else None
 
     def _words_in(self, run: str) -> list[str]:
         found = Resolver(self._vocabulary, frozenset(), None, self._cut).segments(run)
-        return [word for word, row in found if row != UNKNOWN]
+        return [word for word, row in found if row != UNKNOWN or self._is_model]
 
     def _read(
         self, sentence: str | Iterable[str], stopwords: Stopwords
@@ -332,7 +338,9 @@ class Embeddings(WordVectors):
         """Sentences whose `rows` number their distinct words, the unknown ones too. Also each
         such word's spelling without case, and its row of their table or UNKNOWN."""
         new, size = NewWords(len(self)), len(self)
-        resolver = Resolver(self._vocabulary, stopword_set(stopwords), new.number, self._cut)
+        resolver = Resolver(
+            self._vocabulary, stopword_set(stopwords), new.number, self._cut, self._is_model
+        )
         numbers: dict[tuple[int, str], int] = {}
 
         def resolve(token: str, given: bool) -> list[int]:
@@ -361,7 +369,7 @@ class Embeddings(WordVectors):
                 self._loops = {}
             new, exact = NewWords(len(self)), self._vocabulary.exact
             build = new.number if self._subwords else None
-            resolver = Resolver(self._vocabulary, stopwords, build, self._cut)
+            resolver = Resolver(self._vocabulary, stopwords, build, self._cut, self._is_model)
             direct = exact if isinstance(exact, dict) and not stopwords else None
             found = self._loops[stopwords] = TokenLoop(resolver.resolve, direct), new
         return found

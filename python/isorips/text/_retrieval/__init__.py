@@ -2,3 +2,4 @@
 
 from .mining import Mined, mine
 from .search import Retrieved, reranked, retrieve, top_distances
+from .spelling import letter_groups

@@ -11,6 +11,7 @@ from isorips.text._numeric import MAGIC
 from isorips.text._vector_files.binary import is_word2vec_binary, read_npz, read_word2vec_binary
 from isorips.text._vector_files.contents import Contents, Request
 from isorips.text._vector_files.fasttext import is_fasttext, read_fasttext
+from isorips.text._vector_files.hub import HUB_PREFIX, is_model_folder, read_model
 from isorips.text._vector_files.libraries import SPACY_PREFIX, read_spacy, with_pieces
 from isorips.text._vector_files.text import read_text
 from isorips.text._vocabulary import WORD_START
@@ -47,6 +48,10 @@ def read_vectors(request: Request, sentencepiece: FilePath | None) -> Contents:
 
 def _read(request: Request) -> Contents:
     path = request.path
+    if os.fspath(path).startswith(HUB_PREFIX) and not os.path.exists(path):
+        return read_model(os.fspath(path).removeprefix(HUB_PREFIX), request.limit)
+    if is_model_folder(Path(path)):
+        return read_model(os.fspath(path), request.limit)
     names_package = os.fspath(path).startswith(SPACY_PREFIX) and not os.path.exists(path)
     if names_package or os.path.isdir(path):
         return read_spacy(path, request.limit)

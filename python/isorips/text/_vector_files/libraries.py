@@ -81,7 +81,10 @@ def read_spacy(path: FilePath, limit: int | None) -> Contents:
         folder = Path(next(iter(package.submodule_search_locations)))
     found = [key for inner in ("", "vocab/", "*/vocab/") for key in folder.glob(inner + "key2row")]
     if len(found) != 1:
-        raise ValueError(f"{path}: expected a file of vectors, or the folder of one spaCy pipeline")
+        raise ValueError(
+            f"{path}: expected a file of vectors, or the folder of one spaCy pipeline or of a "
+            "Hugging Face model"
+        )
     vocab, table = require("spacy.vocab", "spacy").Vocab(), found[0].with_name("vectors")
     try:
         with table.open("rb") as file:

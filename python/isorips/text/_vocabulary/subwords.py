@@ -16,6 +16,7 @@ from numpy.typing import NDArray
 from isorips._extras import require
 from isorips._inputs import offsets_of
 from isorips.text._numeric import Table, average_rows, centre, hash_ngrams, mapped, typed
+from isorips.text._vocabulary.model_pieces import ModelPieces
 from isorips.text._vocabulary.packed_words import PackedWords, utf8
 from isorips.text._vocabulary.sentences import Sentences
 from isorips.text._vocabulary.vocabulary import UNKNOWN
@@ -88,7 +89,7 @@ class Pieces:
 class Subwords:
     """The parts' vectors as they were trained, and what has been done to the words' since."""
 
-    splitter: Ngrams | Pieces
+    splitter: Ngrams | Pieces | ModelPieces
     table: Table
     mean: NDArray[np.float64] | None = None
     matrix: NDArray[np.float64] | None = None
@@ -116,6 +117,8 @@ class Subwords:
         settings = {}
         if isinstance(self.splitter, Pieces):
             arrays["model"] = np.frombuffer(self.splitter.model, np.uint8)
+        elif isinstance(self.splitter, ModelPieces):
+            arrays["tokenizer"] = np.frombuffer(self.splitter.definition, np.uint8)
         else:
             settings["ngrams"] = [self.splitter.shortest, self.splitter.longest]
         return settings, {name: array for name, array in arrays.items() if array is not None}
@@ -129,9 +132,11 @@ class Subwords:
         for name, shape in ("mean", parts.shape[1:]), ("matrix", (parts.shape[1], width)):
             if name in arrays and not (np.abs(typed(arrays, name, "f8", *shape)) < 1e30).all():
                 raise ValueError(f"its {name} is not finite")
-        splitter: Ngrams | Pieces
+        splitter: Ngrams | Pieces | ModelPieces
         if "model" in arrays:
             splitter = Pieces(arrays["model"].tobytes())
+        elif "tokenizer" in arrays:
+            splitter = ModelPieces(arrays["tokenizer"].tobytes())
         else:
             shortest, longest = map(operator.index, settings["ngrams"])
             splitter = Ngrams(shortest, longest, len(parts))

@@ -183,7 +183,8 @@ class Resolver:
     """The rules of look-up, for one vocabulary and one list of stop words.
 
     `build` is the last resort for a word or part that is unknown. It returns a row or UNKNOWN.
-    `cut` is the vectors' own way with unspaced scripts, if they have one.
+    `cut` is the vectors' own way with unspaced scripts, if they have one. With `as_written`, every
+    spelling can be built, so none stands for another.
     """
 
     def __init__(
@@ -192,8 +193,10 @@ class Resolver:
         stopwords: frozenset[str],
         build: Callable[[str], int] | None = None,
         cut: Cut | None = None,
+        as_written: bool = False,
     ) -> None:
         self._vocabulary, self._build, self._cut = vocabulary, build, cut
+        self._as_written = as_written
         self._stopwords = frozenset(map(loose, stopwords))
 
     def resolve(self, token: str, given: bool) -> Sequence[int]:
@@ -215,6 +218,9 @@ class Resolver:
     def _find(self, word: str) -> int:
         if self._stopwords and is_listed(word, self._stopwords):
             return _STOP_WORD
+        if self._as_written:
+            row = self._vocabulary.exact.get(word)
+            return UNKNOWN if row is None else row
         return self._vocabulary.find(word)
 
     def _parts(self, token: str) -> Iterator[int]:
