@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 
 from isorips._extras import require
 from isorips._inputs import offsets_of
+from isorips.text._vocabulary.vocabulary import UNKNOWN
 
 
 @dataclass(frozen=True)
@@ -76,10 +77,11 @@ class ModelPieces:
             if len(word) > 1 and word[0].isalnum() and self._encode(word).ids == [piece]:
                 yield word, piece
 
-    def cut(self, run: str) -> list[str]:
-        """A run of a script without spaces, cut where the model's pieces start."""
+    def cut(self, run: str) -> list[tuple[str, int]]:
+        """A run of a script without spaces, cut where the model's pieces start. Each is built."""
         starts = {max(start - 1, 0) for start, _ in self._encode(run).offsets}
-        return [run[start:end] for start, end in pairwise(sorted({0, len(run), *starts}))]
+        edges = pairwise(sorted({0, len(run), *starts}))
+        return [(run[start:end], UNKNOWN) for start, end in edges]
 
     def _encode(self, word: str) -> Any:
         """As within a sentence: some tokenizers mark a word's start by the space before it."""
