@@ -50,8 +50,11 @@ def zoomed_distance(a, b, assign):
         small = zoom(small, len(large) / len(small), order=3, mode="mirror")
     if not assign:
         return np.linalg.norm(large - small)
-    costs = cdist(large.T, small.T, "sqeuclidean")
-    return np.sqrt(costs[linear_sum_assignment(costs)].sum())
+    costs = cdist(np.sort(large, axis=0).T, np.sort(small, axis=0).T, "sqeuclidean")
+    places = np.arange(len(large))[:, None] / len(large)
+    costs += 1e-9 * costs.max() * cdist(places, places, "sqeuclidean")  # ties go by position
+    order = linear_sum_assignment(costs)[1]
+    return np.linalg.norm(large - small[np.ix_(order, order)])
 
 
 def score(x, y, method, metric="euclidean", sequence_edges=None, raw_positions=False):

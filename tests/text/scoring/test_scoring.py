@@ -62,6 +62,17 @@ def test_every_method_equals_its_definition(spaces, rows, texts, options, instru
     assert_same(found, expected, atol=1e-9)
 
 
+def test_osdm_undoes_word_order():
+    rng = np.random.default_rng(4)
+    clouds = [rng.normal(size=(n, 6)) for n in range(4, 40)]
+    found = score_pairs(clouds, map(rng.permutation, clouds), methods=["isdm", "osdm"])
+    assert_allclose(found["osdm"], 0, atol=1e-12)
+    assert np.median(found["isdm"]) > 1
+    shorter = [rng.normal(size=(len(cloud) - 1, 5)) for cloud in clouds]
+    expected = score_pairs(clouds, shorter, methods="osdm")
+    assert_same(score_pairs(map(rng.permutation, clouds), shorter, methods="osdm"), expected, 1e-9)
+
+
 def test_sentences_past_64_words():
     rng = np.random.default_rng(2)
     x, y = rng.normal(size=(101, 5)), rng.normal(size=(70, 5))

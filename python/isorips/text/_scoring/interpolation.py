@@ -17,6 +17,9 @@ Floats = NDArray[np.float64]
 Indices = NDArray[np.int64]
 
 _CACHED_SIZE = 96  # every A up to this size would take 85 MB; larger ones are rarely met twice
+# Words can have the same sorted distances, as the two ends of an enlarged palindrome do. A cost
+# this small, relative to the others, lets position decide between them and not rounding.
+_TIE = 1e-9
 
 
 def _spline_samples(knots: int, samples: int) -> Floats:
@@ -65,14 +68,26 @@ def _frobenius(difference: Floats) -> Floats:
     return norms
 
 
-def column_order(a: Floats, b: Floats, threads: int) -> NDArray[np.int32]:
-    """The column of `b` for each of `a` that fits best; rows serve, as both are symmetric."""
+def assigned_order(a: Floats, b: Floats, threads: int) -> tuple[NDArray[np.int32], Floats]:
+    """The word of `b` for each of `a`, and the differences left once `b` is in that order.
+
+    Words are compared by their sorted distances, which no order of the other words changes.
+    """
+    x, y = np.sort(a, axis=2), np.sort(b, axis=2)
+    places = np.linspace(0, 1, a.shape[1])
     with np.errstate(over="ignore", invalid="ignore"):  # the core refuses what overflows
-        costs = a @ b
-        costs *= -2
-        costs += np.einsum("kij,kij->ki", a, a)[:, :, None]
-        costs += np.einsum("kij,kij->ki", b, b)[:, None, :]
-    return _native.core.assignment_costs(costs, threads)
+        squares = (
+            np.einsum("kij,kij->ki", x, x)[:, :, None] + np.einsum("kij,kij->ki", y, y)[:, None]
+        )
+        ties = _TIE * squares.max(axis=(1, 2), keepdims=True) * (places[:, None] - places) ** 2
+        costs = squares - 2 * (x @ y.transpose(0, 2, 1)) + ties
+    order = _native.core.assignment_costs(costs, threads)
+    return order, a - _reordered(b, order)
+
+
+def _reordered(matrices: Floats, orders: NDArray[np.int32]) -> Floats:
+    """Rows move with their columns."""
+    return matrices[np.arange(len(orders))[:, None, None], orders[:, :, None], orders[:, None, :]]
 
 
 def enlargement(small: int, large: int) -> Floats:
@@ -88,9 +103,7 @@ def word_orders(
     """The orders of both sides' words with the least `isdm` found, and the differences left."""
     zoom = enlargement(small.shape[1], large.shape[1])
     p, q = _native.core.best_orders(large, small, np.ascontiguousarray(zoom), threads)
-    k = np.arange(len(large))[:, None, None]
-    enlarged = zoom @ small[k, q[:, :, None], q[:, None, :]] @ zoom.T
-    return p, q, large[k, p[:, :, None], p[:, None, :]] - enlarged
+    return p, q, _reordered(large, p) - zoom @ _reordered(small, q) @ zoom.T
 
 
 def matrix_distances(
@@ -119,9 +132,6 @@ def matrix_distances(
                 gsdm[pairs[part]] = _frobenius(word_orders(large[part], small, threads)[2])
         isdm[pairs] = _frobenius(large - enlarged)
         if "osdm" in methods:
-            large -= enlarged[
-                np.arange(len(pairs))[:, None], column_order(large, enlarged, threads)
-            ]
-            osdm[pairs] = _frobenius(large)
-    searched = {"osdm": osdm, "gsdm": gsdm}
-    return {"isdm": isdm} | {m: np.minimum(d, isdm) for m, d in searched.items() if m in methods}
+            osdm[pairs] = _frobenius(assigned_order(large, enlarged, threads)[1])
+    found = {"isdm": isdm} | ({"osdm": osdm} if "osdm" in methods else {})
+    return found | ({"gsdm": np.minimum(gsdm, isdm)} if "gsdm" in methods else {})

@@ -14,7 +14,7 @@ from isorips.distances import Diagrams
 from isorips.text._scoring.base import Bar, Method, Pairs, Part, Words
 from isorips.text._scoring.interpolation import (
     Floats,
-    column_order,
+    assigned_order,
     enlargement,
     matrix_distances,
     word_orders,
@@ -41,8 +41,8 @@ class MatrixMethod(Method):
         rows, places = np.arange(len(large)), np.linspace(0, len(small) - 1, len(large))
         partners, difference = np.rint(places).astype(np.int64), large - enlarged
         if self.name == "osdm":
-            (order,) = column_order(large[None], enlarged[None], 1)
-            partners, difference = partners[order], large - enlarged[order]
+            (order,), (difference,) = assigned_order(large[None], enlarged[None], 1)
+            partners = partners[order]
         elif self.name == "gsdm":
             (p,), (q,), (left,) = word_orders(large[None], small[None], 1)
             if np.linalg.norm(left) < np.linalg.norm(difference):
