@@ -185,6 +185,6 @@ def test_news_retrieval(data_dir):
     pairs = [pair for b in batches for pair in zip(b.sources, b.targets, strict=True)]
     aligned = align(en, es, "procrustes", dictionary=data / "lexicon-muse/en-es.0-5000.txt")
     found = compare_retrieval(*sample_pairs(pairs, en, es), *aligned, ["opd0"])
-    assert found["baseline"].precision[1] == pytest.approx(0.088, abs=0.02)
-    assert found["+ opd0"].precision[1] == pytest.approx(0.115, abs=0.02)
+    assert found["baseline"].precision[1] == pytest.approx(0.19, abs=0.02)
+    assert found["+ opd0"].precision[1] > 1.1 * found["baseline"].precision[1]
     assert found["default"].precision[1] > 0.94

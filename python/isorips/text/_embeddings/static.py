@@ -59,6 +59,7 @@ from isorips.text._vocabulary import (
     stopword_set,
 )
 
+_CENTRE_WORDS = 20_000  # the mean of more would depend on how many rare words a file has
 _MAX_LOOPS = 4  # lists of stop words whose look-ups are remembered
 _MAX_NEW_WORDS = 1 << 19  # a loop that has met more unknown words than this starts afresh
 _MAX_MAPS = 16  # files that a process keeps mapped for the pickles still to come
@@ -67,9 +68,9 @@ _MAX_MAPS = 16  # files that a process keeps mapped for the pickles still to com
 class Embeddings(WordVectors):
     """Word vectors of one language: `vectors[i]` belongs to `words[i]`.
 
-    With `normalize`, the vectors are scaled to unit length, centred on their mean and scaled
-    again. They are copied, as float64 if given so and otherwise as float32. A repeated word
-    keeps its first row, and a word whose vector is zero counts as unknown.
+    With `normalize`, the vectors are scaled to unit length, centred on the mean of the 20,000
+    most frequent words, and scaled again. They are copied, as float64 if given so and otherwise
+    as float32. A repeated word keeps its first row, and a word whose vector is zero is unknown.
     """
 
     vectors: Table
@@ -240,6 +241,8 @@ class Embeddings(WordVectors):
         lengths, mean = survey(vectors, threads)
         if np.isnan(lengths).any():
             raise ValueError(f"the vector of {words[np.isnan(lengths).argmax()]!r} is not finite")
+        if normalize and np.count_nonzero(lengths) > _CENTRE_WORDS:
+            mean = survey(vectors[: np.flatnonzero(lengths)[_CENTRE_WORDS]], threads)[1]
         filled = centre(vectors, mean, threads) if normalize else lengths > 0
         if normalize and subwords:
             subwords = replace(subwords, mean=mean)
