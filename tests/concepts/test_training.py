@@ -43,7 +43,9 @@ def test_held_out_words_find_their_translations(world, concepts, recipe):
 
 
 def test_languages_trained_alone_do_not_share_a_space(world, concepts):
-    assert precision(world, train_monolingual(concepts, world.corpora, SMALL), "en", "de") < 0.3
+    spaces = train_monolingual(concepts, world.corpora, SMALL)
+    with pytest.warns(UserWarning, match="share a space"):
+        assert precision(world, spaces, "en", "de") < 0.3
 
 
 def test_saved_tokens_expand_to_what_training_gave(world, concepts, tmp_path):

@@ -21,6 +21,8 @@ from isorips.cli._vectors import (
     stopword_options,
     vector_options,
 )
+from isorips.cli.align import dictionary_option, in_one_space
+from isorips.text._alignment import METHODS
 from isorips.text._embeddings import SAMPLE, Encoder
 from isorips.text._jobs import PairFile
 from isorips.text._scoring import DEFAULT_METHODS, ENCODER_METHODS, is_method
@@ -42,12 +44,6 @@ encoder_options = stacked(
     click.option("--encoder", metavar="NAME", help="A Hugging Face model, in place of vectors."),
     click.option("--layer", type=click.IntRange(1), help="Its layer.  [default: 2/3 of the way]"),
     click.option("--device", metavar="NAME", help="Where it runs.  [default: cpu]"),
-    click.option(
-        "--center-on",
-        type=INPUT,
-        multiple=True,
-        help="Pairs on which it centres each language: a table, or two files.",
-    ),
 )
 table_options = stacked(
     click.option("--source", metavar="COLUMN", help="The column of source sentences."),
@@ -57,7 +53,19 @@ table_options = stacked(
 )
 scoring_options = stacked(
     vector_options,
+    click.option(
+        "--align",
+        type=click.Choice([*METHODS, "none"], case_sensitive=False),
+        help="Align the vectors first, as clm, nearest and matching need.  [default: none]",
+    ),
+    dictionary_option,
     encoder_options,
+    click.option(
+        "--center-on",
+        type=INPUT,
+        multiple=True,
+        help="Pairs on which it centres each language: a table, or two files.",
+    ),
     table_options,
     list_option("--columns", help="Columns of your own scores, such as model_score."),
     stopword_options,
@@ -96,23 +104,38 @@ def read_pairs(files: Sequence[str], options: dict[str, Any]) -> Iterator[tuple[
         yield from zip(batch.sources, batch.targets, strict=True)
 
 
+def check_vectors(options: dict[str, Any]) -> None:
+    """Either files of vectors or an encoder must be given, and no option of the other."""
+    vectors, center_on = sides(options, "vectors"), options.get("center_on")
+    if options["encoder"]:
+        if any(vectors) or options["vector_limit"]:
+            raise click.UsageError("give --encoder or files of vectors, not both")
+        if options["align"] not in (None, "none") or options["dictionary"]:
+            raise click.UsageError("an encoder needs no --align or --dictionary")
+        if center_on and not options["normalize"]:
+            raise click.UsageError("--center-on and --no-normalize contradict each other")
+    elif not all(vectors):
+        raise click.UsageError(f"{NO_VECTORS}, or --encoder")
+    elif options["layer"] or options["device"] or center_on:
+        names = "--layer, --device and --center-on" if center_on else "--layer and --device"
+        raise click.UsageError(f"{names} go with --encoder")
+
+
+def load_encoder(options: dict[str, Any]) -> Encoder:
+    if options["jobs"] is not None:
+        require("torch", "encoder").set_num_threads(thread_count(options["jobs"]))
+    return Encoder(options["encoder"], **chosen(options, "layer", "normalize", "device"))
+
+
 class Scoring:
     """What the `scoring_options` ask for, of a command that also reads `files`."""
 
     def __init__(self, options: dict[str, Any], files: Sequence[str | None]) -> None:
-        vectors = sides(options, "vectors")
-        if options["encoder"]:
-            if any(vectors) or options["vector_limit"]:
-                raise click.UsageError("give --encoder or files of vectors, not both")
-            if options["center_on"] and not options["normalize"]:
-                raise click.UsageError("--center-on and --no-normalize contradict each other")
-            if len(options["center_on"]) > 2:
-                raise click.UsageError("--center-on takes one table, or two line-aligned files")
-        elif not all(vectors):
-            raise click.UsageError(f"{NO_VECTORS}, or --encoder")
-        elif options["layer"] or options["device"] or options["center_on"]:
-            raise click.UsageError("--layer, --device and --center-on go with --encoder")
-        self._options, self.inputs = options, all_inputs(options, [*files, *options["center_on"]])
+        check_vectors(options)
+        if len(options["center_on"]) > 2:
+            raise click.UsageError("--center-on takes one table, or two line-aligned files")
+        files = [*files, *options["center_on"], options["dictionary"]]
+        self._options, self.inputs = options, all_inputs(options, files)
         usual = ENCODER_METHODS if options["encoder"] else DEFAULT_METHODS
         self.methods = [name.lower() for name in options["methods"] or usual]
         self.reading = table_arguments(options)
@@ -126,10 +149,10 @@ class Scoring:
         """The source's and the target's, from their files or from the encoder."""
         options = self._options
         if not options["encoder"]:
-            return load_vectors(options)
-        if options["jobs"] is not None:
-            require("torch", "encoder").set_num_threads(thread_count(options["jobs"]))
-        encoder = Encoder(options["encoder"], **chosen(options, "layer", "normalize", "device"))
+            vectors = load_vectors(options)
+            asked = options["align"] or options["dictionary"]
+            return in_one_space(vectors, options) if asked else vectors
+        encoder = load_encoder(options)
         if not options["center_on"]:
             return encoder, encoder
         sample = list(islice(read_pairs(options["center_on"], options), SAMPLE))

@@ -10,20 +10,21 @@ from isorips import text
 from isorips._io import as_text, read_lines, write_tsv
 from isorips.cli._common import INPUT, OUTPUT, jobs_option, open_output, protect_inputs
 from isorips.cli._vectors import chosen, load_vectors, sides, stacked, vector_options
-from isorips.text._alignment import METHODS, METRICS, seem_apart
+from isorips.text._alignment import METHODS, METRICS
+from isorips.text._embeddings import seem_apart
 from isorips.text._vector_files import format_for
 
 _Sides = tuple[text.Embeddings, text.Embeddings]
 _VECTOR_FILE = click.Path(dir_okay=False, writable=True, readable=False)
 
-_dictionary_option = click.option("--dictionary", type=INPUT, help="Word pairs to align from.")
+dictionary_option = click.option("--dictionary", type=INPUT, help="Word pairs to align from.")
 alignment_options = stacked(
     click.option(
         "--align",
         type=click.Choice([*METHODS, "none"], case_sensitive=False),
         help="Align the vectors first.  [default: auto, unless they already share a space]",
     ),
-    _dictionary_option,
+    dictionary_option,
 )
 metric_option = click.option("--metric", type=click.Choice(METRICS, case_sensitive=False))
 
@@ -56,7 +57,7 @@ def _aligned(vectors: _Sides, options: dict[str, Any], method: str | None) -> _S
 @click.option("--source-output", type=_VECTOR_FILE, required=True, help="Such as en.isovec.")
 @click.option("--target-output", type=_VECTOR_FILE, required=True, help="Such as de.isovec.")
 @click.option("--method", type=click.Choice(METHODS, case_sensitive=False))
-@_dictionary_option
+@dictionary_option
 @click.option("--seed", type=click.IntRange(0), help="Of the random start.")
 @jobs_option
 def align(**options: Any) -> None:

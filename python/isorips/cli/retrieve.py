@@ -15,7 +15,7 @@ from isorips.cli._common import (
     open_output,
     protect_inputs,
 )
-from isorips.cli._scoring import weight_list
+from isorips.cli._scoring import check_vectors, encoder_options, load_encoder, weight_list
 from isorips.cli._vectors import (
     all_inputs,
     chosen,
@@ -25,6 +25,7 @@ from isorips.cli._vectors import (
     vector_options,
 )
 from isorips.cli.align import alignment_options, in_one_space
+from isorips.text._vocabulary import WordVectors
 
 
 @click.command(no_args_is_help=True)
@@ -32,6 +33,7 @@ from isorips.cli.align import alignment_options, in_one_space
 @click.argument("candidates", type=INPUT)
 @vector_options
 @alignment_options
+@encoder_options
 @click.option(
     "--source", metavar="COLUMN", help="QUERIES is a table; its column, by name or number."
 )
@@ -88,6 +90,7 @@ def _check(files: list[str], options: dict[str, Any]) -> None:
         raise click.UsageError("--mine takes no -k, --weights or --method paper")
     if options["threshold"] is not None and not options["mine"]:
         raise click.UsageError("--threshold goes with --mine")
+    check_vectors(options)
     protect_inputs(options["output"], all_inputs(options, [*files, options["dictionary"]]))
 
 
@@ -100,8 +103,15 @@ def _found(
     shared = chosen(options, "search", "skip_long", "threshold")
     shared |= {"n_jobs": options["jobs"], "stopwords": load_stopwords(options)}
     shared["progress"] = sys.stderr.isatty()
-    originals = load_vectors(options)
-    source, target = in_one_space(originals, options)
+    source: WordVectors
+    target: WordVectors
+    originals: tuple[WordVectors, WordVectors]
+    if options["encoder"]:  # the search itself centres each side
+        source = target = load_encoder(options)
+        originals = source, target
+    else:
+        originals = loaded = load_vectors(options)
+        source, target = in_one_space(loaded, options)
     if options["mine"]:
         mined = text.mine(queries, candidates, source, target, **shared)
         click.echo(

@@ -9,7 +9,7 @@ from click.testing import CliRunner
 from numpy.testing import assert_allclose
 
 from isorips.cli import main
-from isorips.text import Coverage, Encoder, explain, score_pairs
+from isorips.text import Coverage, Encoder, explain, retrieve, score_pairs
 from isorips.text._embeddings.transformer import Transformer, _windows, transformer
 from isorips.text._scoring.methods import METHODS
 
@@ -227,3 +227,15 @@ def test_a_real_encoder_matches_words_with_their_translations():
     words = zip(source[:-1].split(), targets[0][:-1].split(), strict=True)
     assert {(part.source, part.target) for part in parts} == set(words)
     transformer.cache_clear()
+
+
+def test_the_retrieve_command(folder, tmp_path):
+    sides, paths = (sentences(7, 5), sentences(8, 9)), [tmp_path / name for name in "abc"]
+    for path, lines in zip(paths[:2], sides, strict=True):
+        path.write_text("\n".join(lines))
+    line = [*paths[:2], "--encoder", folder, "--layer", 1, "-o", paths[2]]
+    assert CliRunner().invoke(main, ["retrieve", *map(str, line)]).exit_code == 0
+    found, encoder = np.genfromtxt(paths[2], delimiter="\t", names=True), Encoder(folder, layer=1)
+    expected = retrieve(*sides, encoder, encoder, 1)
+    assert (found["candidate_line"] - 1).tolist() == expected.indices[:, 0].tolist()
+    assert_allclose(found["score"], expected.scores[:, 0], atol=1e-5)

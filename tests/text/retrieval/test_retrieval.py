@@ -162,8 +162,6 @@ def test_bad_requests(vectors, text):
     with pytest.raises(ValueError, match="candidate 1: a sentence has"):
         retrieve(text[0][:1], long, *vectors)
     assert retrieve(text[0][:1], long, *vectors, skip_long=True).indices.tolist() == [[0, -1]]
-    with pytest.warns(UserWarning, match="share a space"):
-        retrieve(text[0][:1], text[1][:1], *languages(count=1000, dimensions=64))
 
 
 def test_the_toy_experiment_is_its_definition():

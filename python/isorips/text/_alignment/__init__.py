@@ -3,4 +3,4 @@
 from .alignment import METHODS, Alignment, align
 from .dictionaries import Dictionary, read_dictionary
 from .search import AlignmentError
-from .translation import METRICS, check_one_space, oriented, seem_apart, translate
+from .translation import METRICS, check_one_space, nearest_words, oriented, translate

@@ -11,12 +11,11 @@ from numpy.typing import NDArray
 from isorips._running import thread_count
 from isorips._settings import check_choice, whole_number
 from isorips.text._alignment.dictionaries import Dictionary, Pair, read_dictionary
-from isorips.text._embeddings import Embeddings
+from isorips.text._embeddings import Embeddings, require_one_space, seem_apart
 from isorips.text._numeric import NEIGHBOURHOOD, Table, Vectors, best_first, nearest, unit
 from isorips.text._vocabulary import fold
 
 METRICS = ("csls", "cosine")
-_LEAST_GAIN = 0.06  # of the way from chance to a perfect match
 _HUB_WORDS = 20_000  # the frequent source words against which a target's hubness is measured
 
 
@@ -52,21 +51,8 @@ def oriented(dictionary: Dictionary, source: Embeddings, target: Embeddings) -> 
     return [(b, a) for a, b in pairs] if turned > 1.5 * given else pairs
 
 
-def seem_apart(source: Embeddings, target: Embeddings) -> bool:
-    """Whether frequent words are no nearer the other language's than with their axes shuffled."""
-    ours, theirs = source.vectors[:2000], target.vectors[:2000]
-    if ours.shape[1] != theirs.shape[1]:
-        return True
-    if min(len(ours), len(theirs)) < 500 or ours.shape[1] < 20:
-        return False  # too little to judge by
-    ours, theirs = (unit(rows - rows.mean(axis=0)) for rows in (ours[:: len(ours) // 250], theirs))
-    real, chance = (
-        nearest(rows, theirs, 1, 0, 1)[0].values.mean() for rows in (ours, np.roll(ours, 7, axis=1))
-    )
-    return bool(real - chance < _LEAST_GAIN * (1 - chance))
-
-
 def check_one_space(source: Embeddings, target: Embeddings) -> None:
+    """For an evaluation, whose low score on unaligned vectors is a true answer."""
     if not (isinstance(source, Embeddings) and isinstance(target, Embeddings)):
         raise TypeError("source and target must be Embeddings; see Embeddings.load")
     if source.vectors.shape[1] != target.vectors.shape[1]:
@@ -91,9 +77,21 @@ def translate(
 ) -> list[list[str]]:
     """The `k` nearest target words of each source word, best first; none for an unknown word.
 
-    The embeddings must share a space. `metric` is "cosine", or "csls", which discounts the
+    Unaligned embeddings are refused. `metric` is "cosine", or "csls", which discounts the
     target words that are near to everything. Spellings that differ only in case count once.
     """
+    require_one_space(source, target, "translate")
+    return nearest_words(words, source, target, k, metric, n_jobs)
+
+
+def nearest_words(
+    words: str | Iterable[str],
+    source: Embeddings,
+    target: Embeddings,
+    k: int,
+    metric: str,
+    n_jobs: int | None,
+) -> list[list[str]]:
     check_one_space(source, target)
     check_choice("metric", metric, METRICS)
     whole_number("k", k, 1)

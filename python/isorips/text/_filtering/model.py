@@ -14,8 +14,8 @@ from isorips._io import FilePath, atomic_binary_writer
 from isorips._running import thread_count
 from isorips._settings import whole_number
 from isorips._threads import ordered_starmap
-from isorips.text._alignment import Dictionary, align, seem_apart
-from isorips.text._embeddings import Embeddings
+from isorips.text._alignment import Dictionary, align
+from isorips.text._embeddings import Embeddings, seem_apart
 from isorips.text._filtering import storage
 from isorips.text._filtering.features import Features, Floats, measure
 from isorips.text._filtering.judge import CHECKS, SHAPE, Judge
@@ -191,7 +191,7 @@ def _turns(
     A saved filter can hold a map, and so needs no aligned copy of the vectors.
     """
     source, target = embeddings
-    if dictionary is None and (source is target or not seem_apart(source, target)):
+    if dictionary is None and not seem_apart(source, target):
         identity = np.eye(source.vectors.shape[1], dtype=np.float32)
         return identity, identity
     aligned = align(source, target, dictionary=dictionary, seed=seed, n_jobs=threads)

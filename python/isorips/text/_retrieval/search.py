@@ -9,8 +9,7 @@ from numpy.typing import NDArray
 
 from isorips._running import Progress, reporting, thread_count
 from isorips._settings import check_choice, whole_number
-from isorips.text._alignment import check_one_space
-from isorips.text._embeddings import Embeddings
+from isorips.text._embeddings import require_one_space
 from isorips.text._numeric import serial_blas
 from isorips.text._retrieval import shortlists
 from isorips.text._retrieval.corpus import Corpus, Pooled
@@ -57,6 +56,7 @@ def retrieve(
     Args:
         queries, candidates: Sentences, as for `score_pairs`.
         source_embeddings, target_embeddings: Word vectors that share a space, as from `align`.
+            Unaligned ones are refused.
         k: Candidates a query, or all of them if they are fewer.
         method: "matching" pools centred and weighted words, and re-ranks 50 candidates by
             matching their words one to one. "paper" is the recipe of Meiron and Bobrowski:
@@ -83,8 +83,7 @@ def retrieve(
     whole_number("k", k, 1)
     weights = checked_weights(PAPER_WEIGHTS if weights is None and method == "paper" else weights)
     stopwords, threads = stopword_pair(stopwords), thread_count(n_jobs)
-    if isinstance(source_embeddings, Embeddings) and isinstance(target_embeddings, Embeddings):
-        check_one_space(source_embeddings, target_embeddings)
+    require_one_space(source_embeddings, target_embeddings, "a search")
     a = Corpus(queries, source_embeddings, stopwords[0], skip_long, "query")
     b = Corpus(candidates, target_embeddings, stopwords[1], skip_long, "candidate")
     shape = len(a.sentences), min(max(k, _RERANKED if weights else 0), len(b.sentences))

@@ -69,6 +69,7 @@ class Method(ABC):
     """A distance between two sentences, which can also be taken apart."""
 
     needs_text = False
+    needs_one_space = False
     invertible = False  # whether "inverse_" may stand before its name
 
     @abstractmethod

@@ -13,7 +13,7 @@ from numpy.typing import ArrayLike
 from isorips._inputs import as_reals
 from isorips._metrics import Metric
 from isorips._running import Progress, reporting, thread_count
-from isorips.text._embeddings import Encoder
+from isorips.text._embeddings import Encoder, require_one_space
 from isorips.text._scoring.base import Pairs
 from isorips.text._scoring.combination import Combination
 from isorips.text._scoring.interpolation import Floats, Indices
@@ -144,6 +144,9 @@ def score_pairs(
         _Reader(sources, source_embeddings, stopwords[0], "source", textual, target_embeddings),
         _Reader(targets, target_embeddings, stopwords[1], "target", textual, source_embeddings),
     )
+    for name, method in bases.items():
+        if method.needs_one_space and not any(side.reads_vectors for side in sides):
+            require_one_space(source_embeddings, target_embeddings, name)
     total = len(sources) if isinstance(sources, Sized) else 0
     if isinstance(sources, Sized):
         if isinstance(targets, Sized) and len(targets) != total:
@@ -221,8 +224,9 @@ class _Reader:
         if isinstance(vectors, Encoder):
             vectors = vectors._limited(MAX_WORDS)
         self._reader = SentenceReader(sentences, vectors, self._stopwords, side)
-        self.heavy = isinstance(vectors, Encoder) or self._reader.reads_vectors
-        if textual and self._reader.reads_vectors:
+        self.reads_vectors = self._reader.reads_vectors
+        self.heavy = isinstance(vectors, Encoder) or self.reads_vectors
+        if textual and self.reads_vectors:
             raise ValueError(f"{textual[0]} needs the {side}s as text, with their embeddings")
 
     def read(self, count: int) -> Sentences:

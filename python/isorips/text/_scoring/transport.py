@@ -20,7 +20,7 @@ UNRELATED = 1.0  # the cost between words at right angles
 class Transport(Method):
     """`clm`: the cost of the entropic optimal transport between two sentences' words."""
 
-    invertible = True
+    invertible = needs_one_space = True
 
     def distances(self, pairs: Pairs) -> Floats:
         spent = pairs.shared(_cosine_costs)[0] * self._plans(pairs)
@@ -46,7 +46,7 @@ class Transport(Method):
 class Nearest(Method):
     """`nearest`: the mean cost from a target word to the nearest source word."""
 
-    needs_text = True
+    needs_text = needs_one_space = True
 
     def distances(self, pairs: Pairs) -> Floats:
         matches = map(_nearest_words, pairs.shared(_cosine_costs)[1], pairs.written, pairs.known)

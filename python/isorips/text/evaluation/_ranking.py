@@ -9,7 +9,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from isorips.text._alignment import Dictionary, oriented, translate
+from isorips.text._alignment import Dictionary, nearest_words, oriented
 from isorips.text._embeddings import Embeddings
 from isorips.text._numeric import Z95
 from isorips.text._vocabulary import fold
@@ -90,6 +90,6 @@ def word_translation(
     for word, row, column in zip(left, source._rows(left), target._rows(right), strict=True):
         if row >= 0 and column >= 0:
             answers.setdefault(word, set()).add(fold(target.words[column]))
-    found = translate(answers, source, target, max(ks), metric=metric, n_jobs=n_jobs)
+    found = nearest_words(answers, source, target, max(ks), metric, n_jobs)
     hits = [[fold(w) in a for w in ws] for ws, a in zip(found, answers.values(), strict=True)]
     return Ranking(ranks_of(np.array(hits)), tuple(ks), len(answers) / len(set(left)))
