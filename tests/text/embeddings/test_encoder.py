@@ -23,20 +23,24 @@ WINDOW = 30
 
 @pytest.fixture(scope="module", params=["bert", "roberta"])
 def folder(request, tmp_path_factory):
-    """A small random model, whose pieces are letters. The two kinds count positions differently."""
-    path = tmp_path_factory.mktemp(request.param)
+    """The two kinds count positions differently."""
+    return write_model(tmp_path_factory.mktemp(request.param), request.param)
+
+
+def write_model(path, kind, seed=0):
+    """A small random model, whose pieces are letters."""
     config = transformers.AutoConfig.for_model(
-        request.param,
+        kind,
         vocab_size=len(PIECES),
         hidden_size=16,
         num_hidden_layers=3,
         num_attention_heads=2,
         intermediate_size=16,
-        max_position_embeddings=WINDOW + (2 if request.param == "bert" else 4),
+        max_position_embeddings=WINDOW + (2 if kind == "bert" else 4),
         initializer_range=0.3,
         pad_token_id=1,
     )
-    torch.manual_seed(0)
+    torch.manual_seed(seed)
     transformers.AutoModelForMaskedLM.from_config(config).save_pretrained(path)
     transformers.BertTokenizer({piece: i for i, piece in enumerate(PIECES)}).save_pretrained(path)
     return path
@@ -70,6 +74,14 @@ def test_a_word_is_the_mean_of_its_pieces_in_context(folder, layer):
     assert_allclose(encoder.word_vectors(text, ["THE"]), expected, atol=1e-5)
     tokens = iter(["The", "ox", ",", "a", "ж", "北", "京", "ox"])
     assert_allclose(encoder.word_vectors(tokens, ["the"]), expected, atol=1e-5)
+
+
+@pytest.mark.parametrize("kind", ["xlm-roberta-xl", "roberta-prelayernorm", "modernbert", "albert"])
+def test_only_the_last_layer_gets_a_models_final_norm(kind, tmp_path):
+    write_model(tmp_path, kind)
+    for layer in 1, 2, 3:
+        found = Encoder(tmp_path, layer=layer, normalize=False).word_vectors("a b c d")
+        assert_allclose(found, states(tmp_path, "a b c d", layer), atol=1e-4)
 
 
 def test_sentences_without_words_are_nan_and_counted(folder):
@@ -138,6 +150,33 @@ def test_it_pickles_by_name(folder, monkeypatch):
     transformer.cache_clear()
     monkeypatch.chdir(folder)
     assert_allclose(pickle.loads(stored).word_vectors("to be"), expected)
+
+
+def test_a_pickle_keeps_its_commit_when_the_branch_moves(tmp_path, monkeypatch):
+    branch = ["first"]
+    for seed, commit in enumerate(["first", "second"]):
+        write_model(tmp_path / commit, "bert", seed)
+    monkeypatch.setattr(
+        "huggingface_hub.snapshot_download",
+        lambda name, revision, **_: tmp_path / (revision or branch[0]),
+    )
+    encoder = Encoder("maker/tiny")
+    stored, expected = pickle.dumps(encoder), encoder.word_vectors("to be")
+    branch[0] = "second"
+    transformer.cache_clear()  # as in a worker's process
+    assert_allclose(pickle.loads(stored).word_vectors("to be"), expected)
+    assert not np.allclose(Encoder("maker/tiny").word_vectors("to be"), expected)
+
+
+def test_a_pickle_takes_a_copy_of_its_folder_but_no_other_model(tmp_path):
+    stored = pickle.dumps(Encoder(write_model(tmp_path, "bert")))
+    write_model(tmp_path, "bert")
+    transformer.cache_clear()
+    assert len(pickle.loads(stored).word_vectors("to be")) == 2
+    write_model(tmp_path, "bert", seed=1)
+    transformer.cache_clear()
+    with pytest.raises(ValueError, match="not the model that this Encoder was made from"):
+        pickle.loads(stored).word_vectors("to be")
 
 
 def configure(folder, **settings):

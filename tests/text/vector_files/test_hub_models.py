@@ -139,6 +139,18 @@ def test_by_name_it_fetches_only_the_shard_with_the_table(monkeypatch):
         Embeddings.load("hub:maker/other")
 
 
+def test_dask_tasks_get_the_clients_vectors_and_never_open_the_model():
+    frames, pd = pytest.importorskip("dask.dataframe"), pytest.importorskip("pandas")
+    from isorips.distributed import score_frame
+
+    pairs, both = {"source": ["the dog barks"], "target": ["der Hund bellt"]}, "hub:model"
+    expected = score_pairs(*pairs.values(), *map(Embeddings.load, (both, both)), "clm")["clm"]
+    frame = frames.from_pandas(pd.DataFrame(pairs), npartitions=1)
+    lazy = score_frame(frame, both, both, "clm", scratch="scratch")
+    Path("model").rename("gone")
+    np.testing.assert_allclose(lazy.compute(scheduler="threads")["clm"], expected)
+
+
 WEIGHTS, TOKENIZER = Path("model/model.safetensors"), Path("model/tokenizer.json")
 
 

@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 
 from isorips._inputs import offsets_of
 from isorips._io import FilePath
-from isorips.text._embeddings.transformer import Transformer, transformer
+from isorips.text._embeddings.transformer import Transformer, commit_of, transformer
 from isorips.text._numeric import centre, survey
 from isorips.text._vocabulary import (
     Lookup,
@@ -67,12 +67,14 @@ class Encoder(WordVectors):
 
     Args:
         model: A name on the hub, or a folder.
-        layer: The layer that gives the vectors, counting from 1. By default the one at two
-            thirds of the depth. Later layers are not run.
+        layer: The layer that gives the vectors, counting from 1: `hidden_states[layer]` in
+            transformers. By default the one at two thirds of the depth.
         normalize: Scale to unit length, centre, and scale again. See `centered`.
-        revision: The branch, tag or commit on the hub.
+        revision: The branch, tag or commit on the hub. Pickles keep the commit that it named.
         device: Where PyTorch runs the model.
     """
+
+    _fingerprint: str | None = None  # the pickles of version 0.2 have none
 
     def __init__(
         self,
@@ -85,8 +87,9 @@ class Encoder(WordVectors):
     ) -> None:
         self.model = os.path.abspath(model) if os.path.isdir(model) else os.fspath(model)
         # The model itself is no attribute, so a pickle holds only its name and the centre.
-        self._key = (self.model, revision, None if layer is None else operator.index(layer), device)
-        self.layer = self._transformer.layer
+        layer = None if layer is None else operator.index(layer)
+        self._key = (self.model, commit_of(self.model, revision), layer, device)
+        self.layer, self._fingerprint = self._transformer.layer, self._transformer.fingerprint
         self._max_words: int | None = None
         self._center: NDArray[np.float64] | None = None
         if normalize:
@@ -119,7 +122,10 @@ class Encoder(WordVectors):
 
     @property
     def _transformer(self) -> Transformer:
-        return transformer(*self._key)
+        model = transformer(*self._key)
+        if self._fingerprint not in (None, model.fingerprint):
+            raise ValueError(f"{self.model} is not the model that this Encoder was made from")
+        return model
 
     def _limited(self, max_words: int) -> Encoder:
         """A copy that gives zeros for a longer sentence, to a caller who would refuse it anyway."""

@@ -1,5 +1,7 @@
 """A Hugging Face model, loaded without running anything of its own, and run on pieces of words."""
 
+import copy
+import hashlib
 import os
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -16,6 +18,7 @@ _WEIGHTS = ("model.safetensors", "model-*-of-*.safetensors")
 _FILES = ("config.json", "tokenizer*", "*_tokens*.json", "vocab.*", "merges.txt", "*.model")
 _WINDOW = 512  # pieces, for a model that states no limit; attention grows as the square of it
 _BATCH_PIECES = 2048  # more fill a GPU better, and fewer stay in a CPU's cache
+_SAMPLED = 16  # numbers of each tensor that go into a model's fingerprint
 _FILL = 0.85  # no sentence of a batch is shorter than this share of its longest
 
 
@@ -25,6 +28,7 @@ class Transformer:
     def __init__(self, name: str, revision: str | None, layer: int | None, device: str) -> None:
         self._torch = require("torch", "encoder")
         library = require("transformers", "encoder")
+        self._device = device
         folder = _folder(name, revision)
         files = [file for pattern in _WEIGHTS for file in sorted(folder.glob(pattern))]
         if not files:
@@ -38,7 +42,6 @@ class Transformer:
             raise
         except Exception as error:  # each library has kinds of its own, some plain Exception
             raise ValueError(f"{name}: {_first_line(error)}") from error
-        self._device = device
 
     def _load_model(self, library: Any, folder: Path, files: list[Path], layer: int | None) -> None:
         config = library.AutoConfig.from_pretrained(folder, trust_remote_code=False)
@@ -48,22 +51,38 @@ class Transformer:
         self.layer: int = -(-2 * depth // 3) if layer is None else layer
         if not 1 <= self.layer <= depth:
             raise ValueError(f"the layer must be from 1 to {depth}, not {layer}")
-        config.num_hidden_layers = self.layer
         # Given a folder, transformers would open whichever files its settings name, pickles too.
         weights: dict[str, Any] = {}
         for file in files:
             weights |= require("safetensors.torch", "encoder").load_file(file)
-        self._model, report = library.MODEL_MAPPING[type(config)].from_pretrained(
+        self.fingerprint = _fingerprint(folder, weights)
+        self._model, self._has_final_norm = self._cut(library, config, weights, self.layer), False
+        if self.layer < depth:
+            # Some models end with a norm, which only the last of their layers should get.
+            longer = self._cut(library, config, weights, self.layer + 1)
+            ids = self._torch.arange(min(config.vocab_size, 3))[None]
+            with self._torch.inference_mode():
+                ours = self._model(input_ids=ids).last_hidden_state
+                true = longer(input_ids=ids, output_hidden_states=True).hidden_states[self.layer]
+            if ours.shape == true.shape and not self._torch.allclose(ours, true, atol=1e-5):
+                self._model, self._has_final_norm = longer, True
+        self.width: int = config.hidden_size
+        self._padding = config.pad_token_id or 0
+
+    def _cut(self, library: Any, config: Any, weights: dict[str, Any], layers: int) -> Any:
+        """The model with only its first layers."""
+        config = copy.deepcopy(config)
+        config.num_hidden_layers = layers
+        model, report = library.MODEL_MAPPING[type(config)].from_pretrained(
             None,
             config=config,
-            state_dict=weights,
+            state_dict=dict(weights),
             dtype=self._torch.float32,
             output_loading_info=True,
         )
         if missing := sorted(key for key in report["missing_keys"] if "pooler" not in key):
             raise ValueError(f"its weights lack {missing[0]}")
-        self.width: int = config.hidden_size
-        self._padding = config.pad_token_id or 0
+        return model
 
     def _load_tokenizer(self, library: Any, folder: Path) -> None:
         tokenizer = library.AutoTokenizer.from_pretrained(folder, trust_remote_code=False)
@@ -117,10 +136,14 @@ class Transformer:
         ids = np.full(mask.shape, self._padding, np.int64)
         ids[mask] = np.concatenate(rows)
         with self._torch.inference_mode():
-            states = self._model(
+            found = self._model(
                 input_ids=self._torch.from_numpy(ids).to(self._device),
                 attention_mask=self._torch.from_numpy(mask.astype(np.int64)).to(self._device),
-            ).last_hidden_state
+                output_hidden_states=self._has_final_norm,
+            )
+        states = (
+            found.hidden_states[self.layer] if self._has_final_norm else found.last_hidden_state
+        )
         return np.asarray(states[:, len(self._opening) :].cpu())
 
 
@@ -154,6 +177,22 @@ def _folder(name: str, revision: str | None) -> Path:
         raise OSError(
             f"{name} is no folder, and the Hugging Face hub did not give it: {_first_line(error)}"
         ) from error
+
+
+def commit_of(name: str, revision: str | None) -> str | None:
+    """The commit that a revision on the hub stands for now. A folder has none."""
+    return None if os.path.isdir(name) else _folder(name, revision).name
+
+
+def _fingerprint(folder: Path, weights: dict[str, Any]) -> str:
+    """Of the settings, the tokenizer, and a few numbers of each tensor."""
+    found = hashlib.sha256()
+    for file in sorted({file for pattern in _FILES for file in folder.glob(pattern)}):
+        found.update(file.read_bytes() if file.is_file() else b"")
+    for name in sorted(weights):
+        values = weights[name].flatten()
+        found.update(values[:: len(values) // _SAMPLED + 1].double().numpy().tobytes())
+    return found.hexdigest()[:32]
 
 
 def _first_line(error: Exception) -> str:
