@@ -72,8 +72,8 @@ scoring_options = stacked(
     list_option(
         "-m",
         "--methods",
-        help="From isdm, osdm, gsdm, pd0-pd2, opd0-opd2, clm, nearest, untranslated, repeated, "
-        "size and length, which is always included.  "
+        help="From isdm, osdm, gsdm, pd0-pd2, opd0-opd2, clm, nearest, matching, untranslated, "
+        "repeated, size and length, which is always included.  "
         "[default: isdm,osdm,opd0,opd1, and with --encoder clm,nearest]",
     ),
     click.option("--metric", metavar="NAME", help="Between word vectors.  [default: euclidean]"),

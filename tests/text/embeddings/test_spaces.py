@@ -17,7 +17,7 @@ USES = {
     "explain": lambda a, b, *vectors: explain(a[0], b[0], *vectors, "clm"),
     **{
         name: lambda *given, name=name: score_pairs(*given, name)
-        for name in ("clm", "inverse_clm", "nearest")
+        for name in ("clm", "inverse_clm", "nearest", "matching")
     },
 }
 

@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 from scipy.ndimage import zoom
+from scipy.optimize import linear_sum_assignment
 from scipy.spatial.distance import cdist
 
 from isorips import _native
@@ -173,3 +174,44 @@ def test_a_word_cut_into_letters_is_no_repeated_pair():
     targets = ["公司收购了公司", "公司收购了公司收购了"]
     found = score_pairs(["firm"] * 2, targets, letters, letters, "repeated")
     assert found["repeated"].tolist() == [0, 0.2]
+
+
+def matching_by_definition(x, y, x_ranks, y_ranks):
+    """For words whose spellings have nothing in common."""
+    shares = [np.log1p((ranks + 1) / 1.7) ** 0.35 for ranks in (x_ranks, y_ranks)]
+    a, b = (weights / weights.sum() for weights in shares)
+    places = [(np.arange(len(side))[:, None] + 0.5) / len(side) for side in (x, y)]
+    gains = np.maximum(1 - cdist(x, y, "cosine") - 0.2 * cdist(*places), 0)
+    i, j = linear_sum_assignment(gains * (a[:, None] + b), maximize=True)
+    low, high = sorted([gains[i, j] @ a[i], gains[i, j] @ b[j]])
+    return 1 - 0.75 * low - 0.25 * high
+
+
+def test_matching_equals_its_definition_in_any_batch(instruction_set):
+    rng = np.random.default_rng(7)
+    spellings = list("abcdefgh"), list("stuvwxyz")
+    vectors = rng.normal(size=(8, 5)) + rng.normal(size=(2, 8, 5)) / 3
+    tables = list(map(Embeddings, spellings, vectors))
+    rows = [[rng.integers(8, size=n) for n in rng.integers(1, 12, 40)] for _ in tables]
+    texts = [[[own[i] for i in r] for r in side] for own, side in zip(spellings, rows, strict=True)]
+    expected = [
+        matching_by_definition(tables[0].vectors[r], tables[1].vectors[s], r, s)
+        for r, s in zip(*rows, strict=True)
+    ]
+    assert_allclose(score_pairs(*texts, *tables, "matching")["matching"], expected, atol=1e-5)
+    for source, target, value in zip(*texts, expected, strict=True):
+        parts = explain(source, target, *tables, "matching")["matching"].parts
+        assert sum(part.cost for part in parts) == pytest.approx(value, abs=1e-5)
+
+
+def test_matching_pairs_unknown_names_and_numbers_by_spelling():
+    tables = (
+        Embeddings(["dog"], [[1, 0]], normalize=False),
+        Embeddings(["Hund"], [[1, 0]], normalize=False),
+    )
+    targets = ["Hund Bello 12", "Hund Bello 13", "Hund Wotan 13", "Hund " + "x " * 5000]
+    found = score_pairs(["dog Bello 12"] * 4, targets, *tables, "matching")["matching"]
+    assert found[0] < found[1] < found[2] <= found[3] < 1
+    parts = explain("dog Bello 12", targets[1], *tables, "matching")["matching"].parts
+    expected = {("dog", "hund"), ("bello", "bello"), ("12", None), (None, "13")}
+    assert {(part.source, part.target) for part in parts} == expected

@@ -13,11 +13,9 @@ from isorips._inputs import offsets_of
 from isorips.text._embeddings import Embeddings
 from isorips.text._filtering.language import Language, surprise
 from isorips.text._filtering.words import SLOTS, WordReader
-from isorips.text._retrieval import letter_groups
-from isorips.text._scoring import MAX_WORDS
+from isorips.text._scoring import MAX_WORDS, WEIGHT_POWER, letter_groups
 
 _MAX_STORED = 1 << 17  # words, of 1 KB each; a lexicon with more starts afresh
-_WEIGHT_POWER = 0.35  # matching weighs a word by its rarity to this power
 _FOR_CORE = "table", "rows", "hubness", "weights", "spellings"
 
 
@@ -78,7 +76,7 @@ class Lexicon:
             "table": table,
             "rows": np.where(table.any(axis=1), np.arange(first, reader.count), -1).astype("i4"),
             "hubness": language.hubness(table, threads),
-            "weights": rarities**_WEIGHT_POWER,
+            "weights": rarities**WEIGHT_POWER,
             "spellings": letter_groups(new.spellings) if len(table) else np.empty((0, 4), "u8"),
             "hashes": hashes,
             "rarities": rarities,

@@ -2,4 +2,3 @@
 
 from .mining import Mined, mine
 from .search import Retrieved, reranked, retrieve, top_distances
-from .spelling import letter_groups

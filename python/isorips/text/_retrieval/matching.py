@@ -11,15 +11,13 @@ from numpy.typing import NDArray
 from isorips import _native
 from isorips.text._numeric import NEIGHBOURHOOD, Neighbours, Vectors, best_first, nearest, unit
 from isorips.text._retrieval.corpus import Corpus, Pooled
-from isorips.text._retrieval.spelling import letter_groups
+from isorips.text._scoring import LESSER, LIKENESS, WEIGHT_POWER, letter_groups
 
 _SENTENCE = 20  # words; a weight is the inverse frequency in documents of this length
 _RIDGE = 1.5  # of the mean variance; whitening in full would stress noise
 _BORROWED = 50  # words' worth of the other side's mean, for a side of very few
 _HUB_WORDS = 2000  # the frequent words of the other side, against which hubness is measured
 _HUBNESS = 0.6  # the share of its excess hubness that a word forfeits
-_WEIGHT_POWER = 0.35  # matching weighs a word by its pooling weight to this power
-_LIKENESS = {"spelling": 0.6, "spelling_floor": 0.25, "distance": 0.2}  # see word_matching.hpp
 _MARGIN_WEIGHT = 0.12
 _BLOCK = 1 << 14
 
@@ -44,7 +42,7 @@ class WordMatching:
             corpus.table -= own * means[i] + (1 - own) * means[1 - i]
             lengths = _whiten(corpus.table, corpus.by_row(weight**2 * corpus.counts))
             self.pooled.append(Pooled(corpus, weight * lengths[corpus.rows]))
-            self._weights.append((weight**_WEIGHT_POWER).astype(np.float32))
+            self._weights.append((weight**WEIGHT_POWER).astype(np.float32))
             order = np.argsort(-corpus.by_row(corpus.counts), kind="stable")
             self._frequent.append(corpus.table[order[:_HUB_WORDS]])
         usual = nearest(self._frequent[0], self._frequent[1], NEIGHBOURHOOD, NEIGHBOURHOOD, threads)
@@ -56,9 +54,8 @@ class WordMatching:
     def rerank(self, queries: NDArray[np.int64], found: Neighbours) -> Neighbours:
         """A shortlist in the order of its scores, which run from about 0 to about 1."""
         sides = self._prepared(0, queries), self._prepared(1, found.indices[found.indices >= 0])
-        gains = _native.core.match_words(*sides, queries, found.indices, _LIKENESS, self._threads)
-        # 3/4 min + 1/4 max, since a sentence must not be just a part of the other.
-        matched = (gains.mean(axis=2) + gains.min(axis=2)) / 2
+        gains = _native.core.match_words(*sides, queries, found.indices, LIKENESS, self._threads)
+        matched = LESSER * gains.min(axis=2) + (1 - LESSER) * gains.max(axis=2)
         return best_first(matched + _MARGIN_WEIGHT * found.values, found.indices, gains.shape[1])
 
     def _prepared(self, side: int, sentences: NDArray[Any]) -> dict[str, NDArray[Any]]:

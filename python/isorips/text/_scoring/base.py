@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Hashable, Iterable, Sequence
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, NamedTuple, TypeVar, cast
@@ -11,7 +11,9 @@ from typing import Any, NamedTuple, TypeVar, cast
 import isorips
 from isorips._metrics import Metric
 from isorips.text._scoring.interpolation import Floats
-from isorips.text._vocabulary import Sentences
+from isorips.text._vocabulary import Sentence, Sentences, Stopwords
+
+MAX_WORDS = 1000
 
 Bar = tuple[float, float]
 Words = tuple[list[str], list[str]]  # of a source, and of its target
@@ -31,6 +33,18 @@ class Part(NamedTuple):
     target_bar: Bar | None = None
 
 
+class Text(NamedTuple):
+    """One side's sentences, with what they are read by."""
+
+    sentences: list[Sentence]
+    vectors: Any
+    stopwords: Stopwords
+
+    def known(self) -> Iterator[list[str]]:
+        """Each sentence's words that have vectors."""
+        return (self.vectors.known_words(sentence, self.stopwords) for sentence in self.sentences)
+
+
 @dataclass
 class Pairs:
     """Sentence pairs with no empty side, and the work that `methods` share on them."""
@@ -39,8 +53,8 @@ class Pairs:
     targets: Sentences
     written: list[Words]
     """All the words of each pair, as written, if a method `needs_text`."""
-    known: Iterable[list[str]]
-    """Each target's words that have vectors. It is lazy, and can be read once."""
+    texts: Sequence[Text]
+    """The sources as they were given, and the targets, if a method `needs_text`."""
     methods: Sequence[Method]
     metric: Metric
     sequence_edges: bool | None

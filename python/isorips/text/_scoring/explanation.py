@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from isorips._metrics import Metric
-from isorips.text._scoring.base import Bar, Pairs, Part
+from isorips.text._scoring.base import Bar, Pairs, Part, Text
 from isorips.text._scoring.combination import Combination
 from isorips.text._scoring.methods import DEFAULT_METHODS, INVERSE, methods_behind
 from isorips.text._scoring.pairs import score_pairs
@@ -88,14 +88,17 @@ def explain(
         sequence_edges=sequence_edges,
         raw_positions=raw_positions,
     )
-    source_words, a = _read(source, source_embeddings, stops and stops[0], "source")
-    target_words, b = _read(target, target_embeddings, stops and stops[1], "target")
+    texts = (
+        Text([source], source_embeddings, stops and stops[0]),
+        Text([target], target_embeddings, stops and stops[1]),
+    )
+    (source_words, a), (target_words, b) = _read(texts[0], "source"), _read(texts[1], "target")
     used, written = methods_behind(scores), []
     if any(method.needs_text for method in used.values()):
         both = source_embeddings, target_embeddings
         written = [(split_words([source], 0, both)[0], split_words([target], 0, both[::-1])[0])]
     settings = list(used.values()), metric, sequence_edges, raw_positions, 1
-    pair = Pairs(a, b, written, [target_words], *settings)
+    pair = Pairs(a, b, written, texts, *settings)
 
     def parts(name: str, distance: float) -> Iterable[Part]:
         if name in used:
@@ -112,11 +115,9 @@ def explain(
     return found
 
 
-def _read(
-    sentence: Sentence, vectors: Any, stopwords: Stopwords, side: str
-) -> tuple[list[str], Sentences]:
-    reader = SentenceReader([sentence], vectors, stopwords, side)
+def _read(text: Text, side: str) -> tuple[list[str], Sentences]:
+    reader = SentenceReader(*text, side)
     found = reader.read(1)
     if reader.reads_vectors:
         return [f"#{i}" for i in range(len(found.rows))], found
-    return vectors.known_words(sentence, stopwords), found
+    return next(text.known()), found

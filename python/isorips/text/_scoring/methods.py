@@ -8,6 +8,7 @@ import numpy as np
 
 from isorips.text._scoring.base import Method, Pairs, Part, Words
 from isorips.text._scoring.interpolation import Floats
+from isorips.text._scoring.matching import WordMatch
 from isorips.text._scoring.structure import DiagramMethod, MatrixMethod
 from isorips.text._scoring.transport import Nearest, Transport
 from isorips.text._vocabulary import copied_words, fold, is_plain, is_unspaced
@@ -70,6 +71,7 @@ METHODS: dict[str, Method] = {
     **{f"opd{dim}": DiagramMethod(dim, ordered=True) for dim in range(3)},
     "clm": Transport(),
     "nearest": Nearest(),
+    "matching": WordMatch(),
     "untranslated": Faults(_untranslated),
     "repeated": Faults(_repeated),
     "length": Control(lambda shorter, longer: np.log(longer / shorter)),

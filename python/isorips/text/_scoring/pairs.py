@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator, Mapping, Sequence, Sized
 from dataclasses import dataclass
 from itertools import islice, tee
-from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -14,7 +13,7 @@ from isorips._inputs import as_reals
 from isorips._metrics import Metric
 from isorips._running import Progress, reporting, thread_count
 from isorips.text._embeddings import Encoder, require_one_space
-from isorips.text._scoring.base import Pairs
+from isorips.text._scoring.base import MAX_WORDS, Pairs, Text
 from isorips.text._scoring.combination import Combination
 from isorips.text._scoring.interpolation import Floats, Indices
 from isorips.text._scoring.methods import (
@@ -35,8 +34,6 @@ from isorips.text._vocabulary import (
     split_words,
     stopword_pair,
 )
-
-MAX_WORDS = 1000
 
 # Larger pieces spread the cost of each call over more pairs, and take more memory.
 BATCH = 8192  # pairs read at a time
@@ -111,10 +108,11 @@ def score_pairs(
         sources, targets: Equally many sentences, in any iterable. Each is a string, a list of
             tokens, or a (words, dimensions) array that is used as it is.
         source_embeddings, target_embeddings: Each side's `Embeddings` or `Encoder`, unless it is
-            given as arrays. Only "clm" and "nearest" need the two to share one space.
+            given as arrays. Only "clm", "nearest" and "matching" need the two to share one space,
+            and refuse unaligned vectors.
         methods: From "isdm", "osdm", "gsdm", "pd0" to "pd2", "opd0" to "opd2", "clm",
-            "nearest", "untranslated", "repeated", "length" and "size". "inverse_isdm" and its
-            like are minus one over the distance.
+            "nearest", "matching", "untranslated", "repeated", "length" and "size".
+            "inverse_isdm" and its like are minus one over the distance.
         stopwords: The words to leave out, as (source, target). Each is a list, a file, the name
             of a language, or None.
         combination: Adds its weighted sum as "combined", and the methods that it needs.
@@ -162,8 +160,8 @@ def score_pairs(
             usable = _admit(a, b, done, skip_long, scores)
             for piece in _pieces(usable, np.maximum(a.sizes, b.sizes)):
                 written = [(sides[0].words[i], sides[1].words[i]) for i in piece] if textual else []
-                known = map(sides[1].known, piece)
-                pairs = Pairs(a.take(piece), b.take(piece), written, known, *settings)
+                texts = [side.text(piece) for side in sides] if textual else []
+                pairs = Pairs(a.take(piece), b.take(piece), written, texts, *settings)
                 for name, method in bases.items():
                     parts[name][-1][piece] = method.distances(pairs)
             if report:
@@ -215,7 +213,7 @@ class _Reader:
         self.words: list[list[str]] = []
         self._batch: list[Sentence] = []
         self._texts: Iterator[Sentence] | None = None
-        self._vectors: Any = vectors
+        self._vectors = vectors
         self._stopwords = stopwords
         if textual:
             if isinstance(sentences, Sized):  # a string or a table is refused before it is wrapped
@@ -236,8 +234,8 @@ class _Reader:
             self.words = split_words(self._batch, 0, self._cutters)
         return found
 
-    def known(self, index: int) -> list[str]:
-        return list(self._vectors.known_words(self._batch[index], self._stopwords))
+    def text(self, chosen: Indices) -> Text:
+        return Text([self._batch[i] for i in chosen.tolist()], self._vectors, self._stopwords)
 
 
 def _batches(sources: _Reader, targets: _Reader) -> Iterator[tuple[int, Sentences, Sentences]]:

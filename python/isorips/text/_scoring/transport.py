@@ -49,7 +49,8 @@ class Nearest(Method):
     needs_text = needs_one_space = True
 
     def distances(self, pairs: Pairs) -> Floats:
-        matches = map(_nearest_words, pairs.shared(_cosine_costs)[1], pairs.written, pairs.known)
+        costs = pairs.shared(_cosine_costs)[1]
+        matches = map(_nearest_words, costs, pairs.written, pairs.texts[1].known())
         return np.array([sum(cost for _, _, cost in found) / len(found) for found in matches])
 
     def parts(self, pair: Pairs, words: Words, distance: float) -> Iterator[Part]:
@@ -58,14 +59,19 @@ class Nearest(Method):
             yield Part(cost / len(found), None if i is None else words[0][i], words[1][j])
 
 
+def check_dimensions(pairs: Pairs) -> None:
+    ours, theirs = pairs.sources.table.shape[1], pairs.targets.table.shape[1]
+    if ours != theirs:
+        raise ValueError(
+            "comparing words needs both languages in one space, but the vectors have "
+            f"{ours} and {theirs} dimensions"
+        )
+
+
 def _cosine_costs(pairs: Pairs) -> tuple[Floats, list[Floats]]:
     """Each pair's (source words, target words) matrix: all in one flat array, and as views."""
     a, b = pairs.sources, pairs.targets
-    if a.table.shape[1] != b.table.shape[1]:
-        raise ValueError(
-            "clm and nearest need both languages in one space, but the vectors have "
-            f"{a.table.shape[1]} and {b.table.shape[1]} dimensions"
-        )
+    check_dimensions(pairs)
     bounds = offsets_of(a.sizes * b.sizes)
     costs, matrices = np.empty(bounds[-1]), []
     spans = (pairwise(offsets.tolist()) for offsets in (a.offsets, b.offsets, bounds))
