@@ -1,7 +1,8 @@
 import csv
+import errno
 import gzip
 import io
-from itertools import compress
+from itertools import compress, count
 from pathlib import Path
 
 import numpy as np
@@ -154,6 +155,8 @@ def test_the_outputs_are_named_after_the_inputs(inputs, outputs):
         ("c.en c.de -o out --save-filter saved", 2, "saved is an input"),
         ("c.en c.de -o out --rejects out.de", 2, "a file of its own"),
         ("c.en c.de", 2, "-o clean"),
+        ("c.en c.de -o out --rejects r.parquet", 2, "write text"),
+        ("c.en c.de -o out --save-filter f.gz", 1, "cannot be compressed"),
         ("c.en c.de -o out --share 0.5 --threshold 0.5", 2, "not both"),
         ("c.en c.de -o out --seed 1", 2, "for fitting"),
         ("c.en c.de -o out --plot a.gif", 2, ".png, .pdf or .svg"),
@@ -200,3 +203,68 @@ def test_a_cluster_gives_the_same_files():
     assert Path("out.de").read_bytes() == expected
     np.testing.assert_allclose(np.loadtxt("s"), scores, atol=1e-5)
     assert set(Path().iterdir()) == before
+
+
+@pytest.mark.parametrize("inputs", ["c.en c.de", "t.tsv --no-header"])
+def test_a_byte_order_mark_outlives_a_rejected_first_line(inputs, kept):
+    pairs = [("\ufeffx", ""), *zip(SOURCES, TARGETS, strict=True)]
+    write_sides(*zip(*pairs, strict=True))
+    Path("t.tsv").write_text("".join(f"{a}\t{b}\n" for a, b in pairs))
+    run(f"{inputs} {SAVED} -o out")
+    given, written = ("c.en", "out.en") if "c.en" in inputs else ("t.tsv", "out.tsv")
+    first, *others = compress(lines(given)[1:], kept)
+    assert lines(written) == ["\ufeff" + first, *others]
+
+
+@pytest.mark.parametrize("header", [True, False])
+@pytest.mark.parametrize("separator", ["\t", " ||| ", ","])
+def test_every_row_has_a_score_and_only_pairs_stay(fitted, header, separator):
+    rng, top = np.random.default_rng(0), [("source", "target")] * header
+    pairs = [("", ""), ("|", ";"), *zip(SOURCES, TARGETS, strict=True), ("", "")]
+    for place in rng.integers(len(pairs), size=40):
+        pairs.insert(place, top[0] if header and place % 2 else ("", ""))
+    rows = [separator.join(pair) for pair in top + pairs]
+    Path("t.txt").write_text("\n".join(rows) + "\n")
+    run(f"t.txt {SAVED} -o out --scores s {'' if header else '--no-header'}")
+    scores = fitted.scores(*zip(*pairs, strict=True)) * [pair not in top for pair in pairs]
+    np.testing.assert_allclose(np.loadtxt("s"), scores, atol=1e-5)
+    assert lines("out.txt") == [*rows[:header], *compress(rows[header:], scores >= 0.5)]
+
+
+def test_a_row_is_whole_whatever_its_spare_cells_hold(kept):
+    rows = [f'{a},{b},"\n"\n' for a, b in zip(SOURCES, TARGETS, strict=True)]
+    Path("t.csv").write_text("source,target\n" + "".join(rows))
+    run(f"t.csv {SAVED} -o out")
+    assert Path("out.csv").read_text() == "source,target\n" + "".join(compress(rows, kept))
+
+
+@pytest.mark.parametrize("when", [0, 1, 2])
+def test_ctrl_c_among_the_renamings_leaves_no_old_file_beside_a_new_one(monkeypatch, when):
+    run(f"c.en c.de {SAVED} -o out --scores s --share 0.1")
+    before, calls, replace = set(Path().iterdir()), count(), Path.replace
+
+    def interrupted(draft, final):
+        replace(draft, final)
+        if next(calls) == when:
+            raise KeyboardInterrupt
+
+    monkeypatch.setattr(Path, "replace", interrupted)
+    run(f"c.en c.de {SAVED} -o out --scores s --share 0.2", 1)
+    assert len(lines("out.en")) == len(lines("out.de")) == 30
+    assert set(Path().iterdir()) == before
+
+
+def test_a_disk_that_fills_as_gzip_closes_leaves_the_old_files(monkeypatch):
+    Path("c.en.gz").write_bytes(gzip.compress(Path("c.en").read_bytes()))
+    run(f"c.en.gz c.de {SAVED} -o out --share 0.1")
+    before = {path: path.read_bytes() for path in Path().iterdir()}
+
+    def full(*_):
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    close = gzip.GzipFile.close
+    monkeypatch.setattr(
+        gzip.GzipFile, "close", lambda f: full(close(f)) if f.fileobj and f.writable() else close(f)
+    )
+    assert "No space" in run(f"c.en.gz c.de {SAVED} -o out --share 0.2", 1)
+    assert {path: path.read_bytes() for path in Path().iterdir()} == before

@@ -10,4 +10,4 @@ from ._rows import SPACES, Row, find_separator, split_line
 from ._streams import BLOCK, ByteSource, FilePath, open_bytes, starts_with
 from ._tables import TableReader, find_column
 from ._word_tables import WordTable, warn_left_out
-from ._writers import as_text, atomic_binary_writer, atomic_writer, write_tsv
+from ._writers import Drafts, as_text, atomic_binary_writer, atomic_writer, write_tsv

@@ -43,6 +43,9 @@ class TableReader:
     "2" and so on. Every row has as many cells as there are `columns`.
     """
 
+    left_out: list[int] | None = None
+    """Set it to a list, and that gets the line of each row that `skipped` counts."""
+
     def __init__(
         self,
         path: FilePath,
@@ -88,7 +91,8 @@ class TableReader:
         self._header = cells if header else None
         self._quoted = header and line.startswith('"')
         self._crlf = opening[index].endswith("\r")
-        self.continue_from(index + header + 1, chain(opening[index + header :], lines))
+        top = index + 1 if header else 0
+        self.continue_from(top + 1, chain(opening[top:], lines))
 
     def index(self, name: str) -> int:
         return find_column(self.columns, name, self.path)
@@ -106,6 +110,8 @@ class TableReader:
             repeat = header and cells and cells[0].strip() == header[0]
             if not any(map(str.strip, cells)) or (repeat and [*map(str.strip, cells)] == header):
                 self.skipped += 1
+                if self.left_out is not None:
+                    self.left_out.append(line)
             elif len(cells) == width:
                 yield line, from_text(cells)
             elif len(cells) >= named and not any(map(str.strip, cells[width:])):

@@ -32,26 +32,52 @@ class _Sink(FileIO):
             raise OSError(error.errno, error.strerror, self.name) from None
 
 
-@contextmanager
-def atomic_writer(path: FilePath) -> Iterator[TextIO]:
-    """`atomic_binary_writer` for UTF-8 text."""
-    with atomic_binary_writer(path) as raw, TextIOWrapper(raw, "utf-8", newline="") as file:
-        yield file
+class Drafts:
+    """Files that take their names together, once every one of them is complete and closed."""
 
+    def __init__(self) -> None:
+        self._finals: dict[Path, Path] = {}
 
-@contextmanager
-def atomic_binary_writer(path: FilePath) -> Iterator[BinaryIO]:
-    """A file, gzipped if named .gz, that takes its name only once it is complete."""
-    if os.path.exists(path) and not os.path.isfile(path):  # a pipe or device cannot be replaced
-        with BufferedWriter(_Sink(path, path)) as stream:
-            yield stream
-        return
-    final = Path(path).resolve()
-    draft = final.with_name(f".isorips-{os.urandom(6).hex()}.part")
-    try:
+    def __enter__(self) -> "Drafts":
+        return self
+
+    def __exit__(self, failure: object, *_: object) -> None:
+        try:
+            if failure is None:
+                self._rename()
+        finally:
+            for draft in self._finals:
+                draft.unlink(missing_ok=True)
+
+    def _rename(self) -> None:
+        try:
+            for draft, final in self._finals.items():
+                draft.replace(final)
+        except (KeyboardInterrupt, SystemExit):  # it must not leave a new file beside an old one
+            self._finals = {draft: final for draft, final in self._finals.items() if draft.exists()}
+            self._rename()
+            raise
+
+    @contextmanager
+    def text(self, path: FilePath) -> Iterator[TextIO]:
+        """`binary` for UTF-8 text."""
+        with self.binary(path) as raw, TextIOWrapper(raw, "utf-8", newline="") as file:
+            yield file
+
+    @contextmanager
+    def binary(self, path: FilePath) -> Iterator[BinaryIO]:
+        """A file that is gzipped if it is named .gz."""
+        if os.path.exists(path) and not os.path.isfile(path):  # a pipe or device cannot be replaced
+            with BufferedWriter(_Sink(path, path)) as stream:
+                yield stream
+            return
+        final = Path(path).resolve()
+        draft = final.with_name(f".isorips-{os.urandom(6).hex()}.part")
+        self._finals[draft] = final
         try:
             draft.touch(exist_ok=False)
         except OSError as error:
+            del self._finals[draft]
             raise OSError(error.errno, error.strerror, os.fspath(path)) from None
         if final.exists():
             shutil.copymode(final, draft)
@@ -59,9 +85,20 @@ def atomic_binary_writer(path: FilePath) -> Iterator[BinaryIO]:
             zipped = Path(path).suffix.lower() == ".gz"
             with gzip.GzipFile(final.name, "wb", 6, raw) if zipped else raw as sink:
                 yield cast("BinaryIO", sink)
-        draft.replace(final)
-    finally:
-        draft.unlink(missing_ok=True)
+
+
+@contextmanager
+def atomic_writer(path: FilePath) -> Iterator[TextIO]:
+    """`atomic_binary_writer` for UTF-8 text."""
+    with Drafts() as drafts, drafts.text(path) as file:
+        yield file
+
+
+@contextmanager
+def atomic_binary_writer(path: FilePath) -> Iterator[BinaryIO]:
+    """A file, gzipped if named .gz, that takes its name only once it is complete."""
+    with Drafts() as drafts, drafts.binary(path) as file:
+        yield file
 
 
 def as_text(cells: Iterable[str]) -> list[str]:

@@ -10,7 +10,7 @@ from typing import Any, BinaryIO
 
 import click
 
-from isorips._io import atomic_binary_writer, is_parquet
+from isorips._io import Drafts, is_parquet
 from isorips.cli._common import (
     INPUT,
     OUTPUT,
@@ -22,7 +22,15 @@ from isorips.cli._common import (
 )
 from isorips.cli._scoring import table_arguments, table_options
 from isorips.cli._vectors import chosen, load_vectors, sides, vector_options
-from isorips.text._filtering import CorpusFiles, Filter, Judging, Tally, judged, output_names
+from isorips.text._filtering import (
+    CorpusFiles,
+    Filter,
+    Judging,
+    Tally,
+    check_name,
+    judged,
+    output_names,
+)
 
 _EXAMPLE = Path(__file__).parents[1] / "text" / "example"
 _FRACTION = click.FloatRange(0, 1)
@@ -62,13 +70,14 @@ def filter(files: tuple[str, ...], **options: Any) -> None:
             files = _use_example(files, options, stack)
         outputs = _checked_outputs(files, options)
         corpus = CorpusFiles(files, table_arguments(options))
-        sinks = [stack.enter_context(atomic_binary_writer(path)) for path in outputs]
+        drafts = stack.enter_context(Drafts())
+        sinks = [stack.enter_context(drafts.binary(path)) for path in outputs]
         texts: dict[str, Any] = {
-            name: stack.enter_context(open_output(path))
+            name: stack.enter_context(open_output(path) if path == "-" else drafts.text(path))
             for name, path in chosen(options, "rejects", "scores").items()
         }
         others = {
-            name: stack.enter_context(atomic_binary_writer(path))
+            name: stack.enter_context(drafts.binary(path))
             for name, path in chosen(options, "plot", "save_filter").items()
         }
         fitted = _fitted(corpus, options)
@@ -83,8 +92,6 @@ def filter(files: tuple[str, ...], **options: Any) -> None:
         )
         if "plot" in others:
             _plot(tally, others["plot"], picture_format(options["plot"]))
-        for file in *sinks, *texts.values(), *others.values():
-            file.flush()  # a full disk must not leave one new file beside an old one
     written = "" if options["example"] == "discard" else f"\nWrote {' and '.join(outputs)}."
     click.echo(f"{tally}{written}", err="-" in (options["rejects"], options["scores"]))
 
@@ -146,6 +153,10 @@ def _checked_outputs(files: tuple[str, ...], options: dict[str, Any]) -> list[st
         picture_format(options["plot"])
     if "-" in (options["output"], options["save_filter"]):
         raise click.UsageError("only --rejects and --scores can go to standard output")
+    if any(map(is_parquet, chosen(options, "rejects", "scores").values())):
+        raise click.UsageError("--rejects and --scores write text; name them .tsv, .csv or .txt")
+    if options["save_filter"]:
+        check_name(options["save_filter"])
     outputs = output_names(files, options["output"])
     if len(files) == 1 and is_parquet(files[0]) != is_parquet(outputs[0]):
         raise click.UsageError(f"the kept rows keep their format, so -o must end like {files[0]}")

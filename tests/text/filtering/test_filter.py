@@ -190,3 +190,11 @@ def test_the_logistic_fit_is_the_constrained_optimum(seed):
     best = minimize(loss, np.zeros(12), bounds=[(None if f else 0, None) for f in free])
     assert found[~free].min() >= 0
     assert loss(found) <= best.fun + 1e-6
+
+
+@pytest.mark.parametrize("in_step", [0, 15])
+def test_sides_that_are_mostly_out_of_step_are_refused(in_step):
+    a, b, sources, targets, _ = toy_corpus(300)
+    slipped = [*targets[:in_step], *targets[in_step + 1 :], targets[in_step]]
+    with pytest.raises(ValueError, match="two sides are in step"):
+        Filter.fit(sources, slipped, a, b)

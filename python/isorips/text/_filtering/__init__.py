@@ -8,6 +8,6 @@ from .judge import Judge
 from .language import Language
 from .model import Filter
 from .sampling import Batch
-from .storage import Fitted
+from .storage import Fitted, check_name
 
 pickle_under(__name__, Fitted, Judge, Language)

@@ -9,9 +9,9 @@ from tempfile import TemporaryDirectory
 from typing import Any, BinaryIO, TextIO
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
-from isorips._io import FilePath, as_text, write_tsv
+from isorips._io import FilePath, TableReader, as_text, write_tsv
 from isorips._running import Progress, reporting
 from isorips.text._embeddings import Embeddings
 from isorips.text._filtering.copying import copier
@@ -120,20 +120,33 @@ class CorpusFiles:
                 raise ValueError(f"{self._paths[0]}: there is no pair in the file")
             threshold = ledger.settle(threshold, share)
             counts, histogram = np.zeros(len(OUTCOMES), np.int64), np.zeros(_BINS, np.int64)
-            pairs = self._open()
+            pairs, left_out = self._open(), list[int]()
+            if isinstance(pairs.table, TableReader):
+                pairs.table.left_out = left_out
             if rejects:
                 write_tsv(rejects, [["line", "score", "reason", "source", "target"]])
             with copier(self._paths, pairs, sinks) as copy:
+
+                def write(lines: Sequence[int], values: ArrayLike, stay: ArrayLike) -> None:
+                    """A row that is no pair scores 0, so that later ones stay in step."""
+                    places = np.searchsorted(lines, left_out)
+                    starts = np.insert(np.array(lines, np.int64), places, left_out)
+                    copy(starts.tolist(), np.insert(np.array(stay, bool), places, False).tolist())
+                    if scores:
+                        scores.writelines(
+                            f"{v:.6f}\n" for v in np.insert(values, places, 0).tolist()
+                        )
+                    left_out.clear()
+
                 for batch in pairs:
                     self._check_unchanged()
                     values, outcomes = ledger.decide(int(counts.sum()), len(batch.lines))
-                    copy(batch, (outcomes == KEPT).tolist())
+                    write(batch.lines, values, outcomes == KEPT)
                     counts += np.bincount(outcomes, minlength=len(OUTCOMES))
                     histogram += np.histogram(values, _BINS, (0, 1))[0]
                     if rejects:
                         write_tsv(rejects, _rejected(batch, values, outcomes))
-                    if scores:
-                        scores.writelines(f"{value:.6f}\n" for value in values.tolist())
+                write([], [], [])
         self._check_unchanged()
         return Tally(counts, histogram, threshold, pairs.table.skipped)
 

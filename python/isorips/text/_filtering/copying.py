@@ -1,18 +1,20 @@
 """The kept pairs, written in the very bytes in which they came."""
 
+from codecs import BOM_UTF8
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing, contextmanager
-from itertools import compress, islice
+from itertools import chain, compress, islice
 from pathlib import Path
 from typing import Any, BinaryIO
 
 import numpy as np
 
 from isorips._io import FilePath, ParquetTable, arrow, raw_lines
-from isorips.text._jobs import PairBatch, PairFile
+from isorips.text._jobs import PairFile
 
-Copy = Callable[[PairBatch, list[bool]], None]
-"""Writes the chosen rows of a batch. Every batch of the input must come, in order."""
+Copy = Callable[[list[int], list[bool]], None]
+"""Takes the line on which each of some rows starts, and whether it stays. Every row must come, in
+order."""
 
 
 def output_names(inputs: Sequence[FilePath], output: str) -> list[str]:
@@ -37,37 +39,50 @@ def copier(
             yield _Records(pairs.table, writer).copy
         return
     with closing(raw_lines(inputs[0])) as first, closing(raw_lines(inputs[-1])) as second:
+        sides = [
+            (_past_mark(lines, sink), sink)
+            for lines, sink in zip((first, second), sinks, strict=False)
+        ]
 
-        def copy_lines(batch: PairBatch, chosen: list[bool]) -> None:
-            for lines, sink in zip((first, second), sinks, strict=True):
+        def copy_lines(starts: list[int], chosen: list[bool]) -> None:
+            for lines, sink in sides:
                 sink.write(b"".join(compress(list(islice(lines, len(chosen))), chosen)))
 
-        yield copy_lines if len(inputs) == 2 else _Rows(first, sinks[0]).copy
+        if len(sides) == 2:
+            yield copy_lines
+        else:
+            rows = _Rows(*sides[0])
+            yield rows.copy
+            rows.finish()
+
+
+def _past_mark(lines: Iterator[bytes], sink: BinaryIO) -> Iterator[bytes]:
+    """A byte-order mark belongs to the file, and stays even if the first line does not."""
+    top = next(lines, b"")
+    if top.startswith(BOM_UTF8):
+        sink.write(BOM_UTF8)
+    return chain([top.removeprefix(BOM_UTF8)], lines)
 
 
 class _Rows:
-    """Of a table in text. What stands above its first row is copied too."""
+    """Of a table in text. A row lasts until the next starts, and all above the first one stays."""
 
     def __init__(self, lines: Iterator[bytes], sink: BinaryIO) -> None:
         self._lines, self._sink = lines, sink
-        self._next = 0  # the number of the next line, once the top is written
+        self._start, self._chosen = 1, True  # of the row that comes next in `lines`
 
-    def copy(self, batch: PairBatch, chosen: list[bool]) -> None:
+    def copy(self, starts: list[int], chosen: list[bool]) -> None:
         pieces: list[bytes] = []
-        if not self._next:
-            self._next = batch.lines[0]
-            pieces += islice(self._lines, self._next - 1)
-        for row, (line, following) in enumerate(
-            zip(batch.lines, [*batch.lines[1:], 0], strict=True)
-        ):
-            span = 1
-            if following != line + 1:  # a cell holds line breaks, or an empty row follows
-                span += sum(column[row].count("\n") for column in batch.columns)
-            taken = list(islice(self._lines, line - self._next, line - self._next + span))
-            self._next = line + span
-            if chosen[row]:
-                pieces += taken
+        for start, stays in zip(starts, chosen, strict=True):
+            row = list(islice(self._lines, start - self._start))
+            if self._chosen:
+                pieces += row
+            self._start, self._chosen = start, stays
         self._sink.write(b"".join(pieces))
+
+    def finish(self) -> None:
+        if self._chosen:
+            self._sink.writelines(self._lines)
 
 
 class _Records:
@@ -77,8 +92,8 @@ class _Records:
         self._blocks, self._writer = table.blocks(), writer
         self._first, self._block = 1, table.schema.empty_table()
 
-    def copy(self, batch: PairBatch, chosen: list[bool]) -> None:
-        rows = np.array(batch.lines)[chosen]
+    def copy(self, starts: list[int], chosen: list[bool]) -> None:
+        rows = np.array(starts, np.int64)[chosen]
         while len(rows):
             here = rows < self._first + len(self._block)
             if here.any():

@@ -82,7 +82,8 @@ class Filter:
         Raises
         ------
         ValueError
-            There are fewer than 20 distinct pairs, or the vectors know hardly any of their words.
+            There are fewer than 20 distinct pairs, the vectors know hardly any of their words,
+            or too few pairs are translations to learn from.
         AlignmentError
             The vectors share no space, and no map between them can be trusted.
         """
@@ -103,6 +104,7 @@ class Filter:
                 first, second, origins = spoil(*real, spoiler, random)
                 spoilt[check] = meter((first, second), threads), origins
             judge = Judge.fit(meter(real, threads), spoilt)
+        _check_it_discerns(judge, spoilt["misaligned"][0])
         self = cls(embeddings, storage.Fitted(languages, judge, methods))
         self._meter = meter  # it has met the frequent words
         return self
@@ -126,6 +128,7 @@ class Filter:
 
     def save(self, path: FilePath) -> None:
         """Writes all but the word vectors. The file appears only once it is complete."""
+        storage.check_name(path)
         with atomic_binary_writer(path) as file:
             self._write(file)
 
@@ -172,6 +175,17 @@ class _Meter(threading.local):
             )
             features |= {SHAPE + name: np.nan_to_num(found[name]) for name in self._shape}
         return features
+
+
+def _check_it_discerns(judge: Judge, misaligned: Features) -> None:
+    """Where few pairs are translations, wrong ones are learnt as usual, and nearly all pass."""
+    passed = judge.verdicts(misaligned)[0] >= 0.5
+    if 2 * passed.sum() > len(passed):
+        raise ValueError(
+            f"these pairs match no better than unrelated sentences, of which {passed.mean():.0%} "
+            "would be kept. Check that the two sides are in step, and that the vectors are of "
+            "their languages. For a very noisy corpus, use a filter saved from cleaner pairs"
+        )
 
 
 def _both(source: Embeddings, target: Embeddings) -> Both:

@@ -18,6 +18,7 @@ from isorips.text._scoring import method_names
 # Count the version up when a feature or a check changes its meaning.
 _FORMAT, _VERSION = "isorips filter", 1
 _SIDES = "source", "target"
+_HUGE = 1e15  # no fitted number comes near it, and its square is still a float32
 _PROBES = 32  # rows by which the vectors are known again
 
 
@@ -26,6 +27,11 @@ class Fitted:
     languages: tuple[Language, Language]
     judge: Judge
     shape: tuple[str, ...]
+
+
+def check_name(path: FilePath) -> None:
+    if os.fspath(path).lower().endswith(".gz"):
+        raise ValueError(f"{path}: a saved filter cannot be compressed; leave out the .gz")
 
 
 def write(file: BinaryIO, fitted: Fitted, embeddings: tuple[Embeddings, Embeddings]) -> None:
@@ -61,12 +67,12 @@ def read(path: FilePath, embeddings: tuple[Embeddings, Embeddings]) -> Fitted:
 
 def _restored(file: ArrayFile) -> Fitted:
     arrays = {name: np.array(array) for name, array in file.arrays.items()}
-    if not all(np.isfinite(array).all() for array in arrays.values()):
-        raise ValueError("a number is not finite")
+    if not all((np.abs(array) < _HUGE).all() for array in arrays.values()):
+        raise ValueError("a number is huge or not finite")
     shape = tuple(method_names(file.settings["shape"])) if file.settings["shape"] else ()
     weights = {c: typed(arrays, c, "f8", weight_count(c, len(shape))) for c in CHECKS}
     centres = typed(arrays, "centres", "f8", len(CENTRED), 2)
-    if centres[:, 1].min() <= 0:
+    if centres[:, 1].min() < 1 / _HUGE:
         raise ValueError("a spread is not positive")
     width = len(typed(arrays, "source offset", "f4", None))
 
@@ -79,6 +85,8 @@ def _restored(file: ArrayFile) -> Fitted:
             "hubs": (None, width),
             "usual_hubness": (1,),
         }
+        if (arrays[f"{side} rarities"] < 0).any():
+            raise ValueError("a word's weight is negative")
         return Language(**{k: typed(arrays, f"{side} {k}", "f4", *v) for k, v in shapes.items()})
 
     return Fitted((language("source"), language("target")), Judge(centres, weights), shape)
