@@ -4,6 +4,7 @@ Each case has a generator of its own, so a failure's name and number are enough 
 """
 
 import faulthandler
+import io
 import os
 import random
 import re
@@ -12,6 +13,8 @@ import sys
 import warnings
 
 import numpy as np
+
+from isorips.text._numeric.array_files import map_arrays, write_arrays
 
 _SCALE = float(os.environ.get("ISORIPS_FUZZ", "1"))
 _SEED = os.environ.get("ISORIPS_FUZZ_SEED", "0")
@@ -145,3 +148,18 @@ def mutated_array(rng, array):
         case 4:
             return np.flip(array, axis).copy()
     return np.flip(array, axis)
+
+
+def mutated_array_file(rng, path):
+    """Most mutants get a right checksum, since that of a large file is not read by default."""
+    if rng.random() < 0.2:
+        return mutated_bytes(rng, path.read_bytes())
+    stored = map_arrays(path)
+    settings, arrays = stored.settings, stored.arrays
+    if rng.random() < 0.3:
+        settings = mutated_json(rng, settings)
+    else:
+        name = rng.choice(list(arrays))
+        arrays[name] = mutated_array(rng, arrays[name])
+    write_arrays(file := io.BytesIO(), settings, arrays)
+    return file.getvalue()

@@ -12,7 +12,7 @@ import pytest
 from click.testing import CliRunner
 from numpy.testing import assert_array_equal
 
-from fuzz.fuzzing import fuzz, mutated_array, mutated_bytes, mutated_json
+from fuzz.fuzzing import mutated_array_file, mutated_bytes, mutated_json
 from isorips import _native, read_points
 from isorips.cli import main
 from isorips.concepts import Concepts, read_word_similarity
@@ -20,7 +20,6 @@ from isorips.distributed._clouds import CloudTable
 from isorips.distributed._folder import stored_plan
 from isorips.text import Combination, Embeddings, read_dictionary, score_pairs
 from isorips.text._jobs.pair_files import PairFile, read_sentences
-from isorips.text._numeric.array_files import map_arrays, write_arrays
 from isorips.text._vocabulary.stopwords import read_stopwords
 
 WORDS = ["the", "Cat", "été", "new york", "中国", "sat", "7", '"']
@@ -28,27 +27,6 @@ VECTORS = np.random.default_rng(0).normal(size=(8, 3)).round(3)
 SENTENCE = "the cat sat été 中国人 unknown-words"
 POINTS = np.random.default_rng(1).random((5, 3)).round(2)
 MATRIX = np.linalg.norm(POINTS[:, None] - POINTS, axis=2).round(2)
-
-
-@pytest.fixture
-def fuzz_file(request, tmp_path):
-    """Has `read` read mutants of some files' contents."""
-
-    def run(samples, read, rounds, name="input", mutate=mutated_bytes):
-        path = tmp_path / name
-
-        def case(rng):
-            data = mutate(rng, rng.choice(samples))
-            path.unlink(missing_ok=True)  # it may still be mapped
-            path.write_bytes(data.encode() if isinstance(data, str) else data)
-            read(path)
-
-        def refused(error):
-            return isinstance(error, ValueError) and str(path) in str(error)
-
-        fuzz(request.node.name, rounds, case, refused)
-
-    return run
 
 
 def table(rows, separator=" ", end="\n"):
@@ -110,22 +88,8 @@ def test_arrays_in_a_sound_archive(fuzz_file):
 
 
 def test_the_mapped_form(fuzz_file, tmp_path):
-    """Most mutants get a right checksum, since that of a large file is not read by default."""
     (tmp_path / "model").write_bytes(fasttext_model())
     Embeddings.load(tmp_path / "model")._mapped(np.eye(3)).save(tmp_path / "v.isovec")
-
-    def mutate(rng, path):
-        if rng.random() < 0.2:
-            return mutated_bytes(rng, path.read_bytes())
-        stored = map_arrays(path)
-        settings, arrays = stored.settings, stored.arrays
-        if rng.random() < 0.3:
-            settings = mutated_json(rng, settings)
-        else:
-            name = rng.choice(list(arrays))
-            arrays[name] = mutated_array(rng, arrays[name])
-        write_arrays(file := io.BytesIO(), settings, arrays)
-        return file.getvalue()
 
     def use(path):
         vectors = Embeddings.load(path)
@@ -136,7 +100,7 @@ def test_the_mapped_form(fuzz_file, tmp_path):
             if "damaged" not in str(error) and "coordinate" not in str(error):
                 raise
 
-    fuzz_file([tmp_path / "v.isovec"], use, 150, mutate=mutate)
+    fuzz_file([tmp_path / "v.isovec"], use, 150, mutate=mutated_array_file)
 
 
 def test_dictionaries(fuzz_file):

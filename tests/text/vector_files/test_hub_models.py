@@ -108,6 +108,13 @@ def test_an_unspaced_script_is_cut_into_the_models_pieces():
     assert retrieve(["狗"], ["我们喜欢", "我们狗"], both, both, 1).indices.tolist() == [[1]]
 
 
+def test_a_tokenizer_without_an_unknown_piece_leaves_such_words_out():
+    pieces = [("▁dog", -1), *((letter, -2) for letter in "▁dogs")]
+    marks = tokenizers.pre_tokenizers.Metaspace(), tokenizers.decoders.Metaspace()
+    write_model(tokenizers.models.Unigram(pieces, None), *marks, TABLE)
+    assert Embeddings.load("model", normalize=False).known_words("dogs cat 猫") == ["dogs"]
+
+
 def test_a_byte_level_tokenizer_reads_a_word_as_it_stands_after_a_space():
     vocabulary = {piece: i for i, piece in enumerate(["Ġ", "o", "x", "ox", "Ġox"])}
     pieces = tokenizers.models.BPE(vocabulary, [("o", "x"), ("Ġ", "ox")])

@@ -86,4 +86,7 @@ class ModelPieces:
     def _encode(self, word: str) -> Any:
         """As within a sentence: some tokenizers mark a word's start by the space before it."""
         text = word if word.isascii() else word.encode(errors="replace").decode()
-        return self.tokenizer.encode(f" {text}", add_special_tokens=False)
+        try:
+            return self.tokenizer.encode(f" {text}", add_special_tokens=False)
+        except Exception:  # an unknown letter, in a tokenizer that has no piece to stand for one
+            return self.tokenizer.encode("", add_special_tokens=False)
