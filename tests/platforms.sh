@@ -100,7 +100,7 @@ arm)
     "git+file://$repository@$(git rev-parse HEAD)"
   for module in "$site"/isorips/{,text/}*.so; do mv "$module" "${module%.cpython-*}.so"; done
   install --target "$site" --only-binary :all: --platform=manylinux{2014,_2_28}_aarch64 \
-    numpy scipy click tqdm stopwordsiso threadpoolctl isal pytest
+    numpy scipy click tqdm stopwordsiso wordfreq threadpoolctl isal pytest
   emulated=(env "PYTHONPATH=$site" qemu-aarch64 -L "$root" "$root/usr/bin/$name")
   main_jobs baseline "${emulated[@]}"
   "${emulated[@]}" -m pytest -q "${@:-${core_tests[@]}}"

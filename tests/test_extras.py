@@ -126,4 +126,4 @@ def test_starting_imports_nothing_heavy(arguments):
     log = subprocess.run(command, capture_output=True, text=True, check=True).stderr
     imported = {line.rpartition("|")[2].strip() for line in log.splitlines()}
     assert "isorips._native" in imported
-    assert not imported & {*OPTIONAL, "scipy", "tqdm", "stopwordsiso", "isorips.text"}
+    assert not imported & {*OPTIONAL, "scipy", "tqdm", "stopwordsiso", "wordfreq", "isorips.text"}

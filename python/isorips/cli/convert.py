@@ -19,7 +19,10 @@ from isorips.text._vector_files import FORMATS, format_for
     default=None,
     help="Scale and centre the vectors.  [default: only for the mapped format]",
 )
-@click.option("--limit", type=click.IntRange(1), help="Keep only so many rows from the top.")
+@click.option("--limit", type=click.IntRange(1), help="Keep only the most frequent words.")
+@click.option(
+    "--frequencies", type=INPUT, help="Text, or a list of words, that tells the frequent ones."
+)
 @encoding_option("IN")
 @click.option(
     "--errors",
@@ -37,7 +40,7 @@ def convert(source: str, output: str, format: str, normalize: bool | None, **loa
     """
     if output == "-":
         raise click.UsageError("OUT must be a file")
-    protect_inputs(output, [source, loading["sentencepiece"]])
+    protect_inputs(output, [source, loading["sentencepiece"], loading["frequencies"]])
     format = format_for(output, format)
     normalize = format == "mapped" if normalize is None else normalize
     vectors = Embeddings.load(source, normalize, verify=True, **loading)

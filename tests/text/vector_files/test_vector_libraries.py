@@ -8,7 +8,7 @@ import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
 from isorips.text import Embeddings, score_pairs
-from isorips.text._embeddings import static as _embeddings
+from isorips.text._embeddings import reading as _embeddings
 
 CORPUS = [["the", "cat", "sat", "on", "the", "mat"], ["der", "bär", "läuft", "über", "中国"]] * 5
 NEW = ["cats", "bärenstark", "q", "überläuft"]

@@ -49,7 +49,7 @@ def align(
     """Maps two languages' word vectors into one space, and returns the two.
 
     Args:
-        source, target: Embeddings with the most frequent words first, as trainers write them.
+        source, target: Each language's embeddings. Their dimensions may differ.
         method: "auto" self-learns from the most reliable start that works: the dictionary if
             there is one, then identical spellings, then the shapes of the spaces alone.
             "identical" and "unsupervised" allow only that start. "procrustes" and "rcsls" fit

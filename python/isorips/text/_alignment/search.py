@@ -21,7 +21,7 @@ from isorips.text._numeric import NEIGHBOURHOOD, Vectors, unit
 
 WORDS = 4000  # the most frequent, on which maps are learnt and judged
 _AXES = 64
-# Words, principal axes, and whether the order of the rows is taken for their frequency.
+# Words, principal axes, and whether the words' frequency ranks are used.
 _SHAPE_STARTS = ((WORDS, _AXES, True), (6000, 96, True), (WORDS, 80, False), (2000, 40, True))
 
 SURE_LEAD = 0.10  # with this lead no other start is tried

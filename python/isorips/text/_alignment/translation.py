@@ -20,11 +20,13 @@ _HUB_WORDS = 20_000  # the frequent source words against which a target's hubnes
 
 
 def distinct_rows(embeddings: Embeddings, limit: int | None = None) -> dict[str, int]:
-    """The first row with a vector of each spelling regardless of case, up to `limit` of them."""
+    """The row of each word that has a vector, regardless of case, the most frequent first."""
     found: dict[str, int] = {}
-    for start in range(0, len(embeddings), 4096):
-        for row in start + np.flatnonzero(embeddings.vectors[start : start + 4096].any(axis=1)):
-            found.setdefault(fold(embeddings.words[row]), int(row))
+    order = embeddings._frequent_rows()
+    for start in range(0, len(order), 4096):
+        rows = order[start : start + 4096]
+        for row in rows[embeddings.vectors[rows].any(axis=1)].tolist():
+            found.setdefault(fold(embeddings.words[row]), row)
             if len(found) == limit:
                 return found
     return found

@@ -47,7 +47,7 @@ def _apart(source: Embeddings, target: Embeddings) -> bool:
         return True
     if width < _FEWEST_DIMENSIONS:
         return False
-    for spread in False, True:  # the first rows are the best, unless the file is in another order
+    for spread in False, True:  # frequent words are the best, where they are known
         a, b = _sample(source, spread), _sample(target, spread)
         if min(len(a), len(b)) < _FEWEST_WORDS:
             return False
@@ -57,7 +57,8 @@ def _apart(source: Embeddings, target: Embeddings) -> bool:
 
 
 def _sample(table: Embeddings, spread: bool) -> Vectors:
-    rows = unit(table.vectors[:: max(len(table) // _WORDS, 1) if spread else 1][:_WORDS])
+    step = max(len(table) // _WORDS, 1) if spread else 1
+    rows = unit(table.vectors[table._frequent_rows(step * _WORDS)[::step]])
     rows = rows[rows.any(axis=1)]
     return unit(rows - rows.mean(axis=0)) if len(rows) else rows
 

@@ -1,13 +1,13 @@
-"""A table of word vectors, and the way from sentences to its rows."""
+"""`Embeddings`: how a table of word vectors is made, loaded, saved and pickled."""
 
 from __future__ import annotations
 
 import os
 import warnings
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
-from dataclasses import replace
-from functools import cached_property, lru_cache
+from functools import cached_property, lru_cache, partial
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -17,17 +17,17 @@ from isorips._inputs import as_reals
 from isorips._io import FilePath, atomic_binary_writer, starts_with
 from isorips._running import thread_count
 from isorips._settings import whole_number
+from isorips.text._embeddings.preparation import enough_of, prepared
+from isorips.text._embeddings.reading import WordTable
 from isorips.text._numeric import (
     MAGIC,
     ArrayFile,
     Stamp,
     Table,
     as_table,
-    centre,
     map_arrays,
     mapped,
     stamp,
-    survey,
     write_arrays,
 )
 from isorips.text._vector_files import (
@@ -41,46 +41,39 @@ from isorips.text._vector_files import (
     write_flat,
 )
 from isorips.text._vocabulary import (
-    UNKNOWN,
-    WORD_START,
-    Cut,
-    Lookup,
-    ModelPieces,
-    NewWords,
-    Pieces,
-    Resolver,
-    Sentences,
-    Stopwords,
+    Frequencies,
     Subwords,
-    TokenLoop,
     Vocabulary,
-    WordVectors,
-    fold,
-    stopword_set,
+    ranked_words,
 )
 
-_CENTRE_WORDS = 20_000  # the mean of more would depend on how many rare words a file has
-_MAX_LOOPS = 4  # lists of stop words whose look-ups are remembered
-_MAX_NEW_WORDS = 1 << 19  # a loop that has met more unknown words than this starts afresh
 _MAX_MAPS = 16  # files that a process keeps mapped for the pickles still to come
 
 
-class Embeddings(WordVectors):
+class Embeddings(WordTable):
     """Word vectors of one language: `vectors[i]` belongs to `words[i]`.
 
     With `normalize`, the vectors are scaled to unit length, centred on the mean of the 20,000
     most frequent words, and scaled again. They are copied, as float64 if given so and otherwise
     as float32. A repeated word keeps its first row, and a word whose vector is zero is unknown.
+
+    The words may be in any order. `frequencies` is as for `load`.
     """
 
-    vectors: Table
-
-    def __init__(self, words: Iterable[str], vectors: ArrayLike, *, normalize: bool = True) -> None:
+    def __init__(
+        self,
+        words: Iterable[str],
+        vectors: ArrayLike,
+        *,
+        normalize: bool = True,
+        frequencies: Frequencies | None = None,
+    ) -> None:
         words = list(words)
         if not all(isinstance(word, str) for word in words):
             raise TypeError("every word must be a string")
         table = np.array(as_reals(vectors), order="C")
-        self._adopt(Contents(list(map(str, words)), table), normalize)
+        contents, listed = Contents(list(map(str, words)), table), _listed(frequencies)
+        self._hold(*prepared(contents, normalize, thread_count(None), None, listed), normalize)
 
     @classmethod
     def load(
@@ -89,6 +82,7 @@ class Embeddings(WordVectors):
         normalize: bool = True,
         *,
         limit: int | None = None,
+        frequencies: Frequencies | None = None,
         encoding: str = "utf-8",
         errors: str | None = None,
         sentencepiece: FilePath | None = None,
@@ -103,7 +97,10 @@ class Embeddings(WordVectors):
                 "spacy:NAME" for an installed spaCy package; or "hub:NAME" or a folder for the
                 input table of a Hugging Face model, which may serve many languages.
             normalize: As for the constructor. A mapped file is never normalised twice.
-            limit: Keep only so many rows from the top.
+            limit: Keep only so many of the most frequent words.
+            frequencies: What tells the frequent words: a file or lines of text, a list of words
+                with the most frequent first, or a mapping to counts. By default it is the order
+                of the rows where that is by frequency, and otherwise wordfreq's list.
             encoding, errors: How words are decoded, as for `bytes.decode`. By default, a few
                 words of invalid UTF-8 are kept with their bytes escaped.
             sentencepiece: The model of BPEmb vectors, if it is not beside them under its own name.
@@ -114,40 +111,49 @@ class Embeddings(WordVectors):
             ValueError: The file is damaged, cut short, or past the limits.
         """
         limit, threads = _checked(limit), thread_count(n_jobs)
+        listed, was_normalized = _listed(frequencies), False
+
+        def read(rows: int | None) -> Contents:
+            return read_vectors(Request(path, rows, encoding, errors, threads), sentencepiece)
+
         if starts_with(path, MAGIC):
-            self = cls._open(map_arrays(path, verify=verify), limit)
-            if normalize and not self._normalized:
-                contents = Contents(
-                    self.words, np.array(self.vectors), self._vocabulary.aliases(), self._subwords
-                )
-                self._adopt(contents, True, threads)
-            return self
-        contents = read_vectors(Request(path, limit, encoding, errors, threads), sentencepiece)
+            file = map_arrays(path, verify=verify)
+            needs_all = listed is not None or (limit is not None and "order" in file.arrays)
+            self = cls._open(file, None if needs_all else limit)
+            if not needs_all and (self._normalized or not normalize):
+                return self
+            contents, was_normalized = self._contents(), self._normalized
+        elif listed is not None:
+            contents = read(None)
+        else:
+            is_pipe = os.fspath(path) == "-" or Path(path).is_fifo()
+            contents = enough_of(read, limit, not is_pipe)
         try:
-            return cls._of(contents, normalize, threads)
+            parts = prepared(contents, normalize and not was_normalized, threads, limit, listed)
         except ValueError as error:
             raise ValueError(f"{path}: {error}") from None
+        return cls._assemble(*parts, normalize or was_normalized)
 
     @classmethod
     def from_gensim(
         cls, keyed_vectors: Any, normalize: bool = True, *, limit: int | None = None
     ) -> Embeddings:
         """A copy of gensim's `KeyedVectors`, or of a model's, with fastText's subwords if any."""
-        return cls._of(of_gensim(keyed_vectors, _checked(limit)), normalize)
+        return cls._of(partial(of_gensim, keyed_vectors), normalize, limit)
 
     @classmethod
     def from_spacy(
         cls, vocab: Any, normalize: bool = True, *, limit: int | None = None
     ) -> Embeddings:
         """A copy of the vectors of a spaCy `Vocab` or pipeline. Words that share a row still do."""
-        return cls._of(of_spacy(vocab, _checked(limit)), normalize)
+        return cls._of(partial(of_spacy, vocab), normalize, limit)
 
     @classmethod
     def from_fasttext(
         cls, model: Any, normalize: bool = True, *, limit: int | None = None
     ) -> Embeddings:
         """A copy of the vectors and subwords of a model from the `fasttext` package."""
-        return cls._of(of_fasttext(model, _checked(limit)), normalize)
+        return cls._of(partial(of_fasttext, model), normalize, limit)
 
     def save(self, path: FilePath, format: str | None = None) -> None:
         """Writes the vectors as they are now. The file appears only once it is complete.
@@ -178,16 +184,6 @@ class Embeddings(WordVectors):
         """The word of each row."""
         return self._vocabulary.spellings[: len(self)]
 
-    def known_words(self, sentence: str | Iterable[str], stopwords: Stopwords = None) -> list[str]:
-        """The words that stand for a sentence when it is scored, in order.
-
-        Each is an entry of `words`, or a word whose vector is built from subwords.
-        """
-        return self._read(sentence, stopwords)[0]
-
-    def __len__(self) -> int:
-        return len(self.vectors)
-
     def __repr__(self) -> str:
         return f"<Embeddings: {len(self):,} words, {self.vectors.shape[1]} dimensions>"
 
@@ -206,10 +202,12 @@ class Embeddings(WordVectors):
         return type(self)._assemble, parts
 
     @classmethod
-    def _of(cls, contents: Contents, normalize: bool, threads: int | None = None) -> Embeddings:
-        self = cls.__new__(cls)
-        self._adopt(contents, normalize, threads)
-        return self
+    def _of(
+        cls, read: Callable[[int | None], Contents], normalize: bool, limit: int | None
+    ) -> Embeddings:
+        limit = _checked(limit)
+        parts = prepared(enough_of(read, limit), normalize, thread_count(None), limit)
+        return cls._assemble(*parts, normalize)
 
     @classmethod
     def _assemble(
@@ -222,37 +220,14 @@ class Embeddings(WordVectors):
     def _hold(
         self, vectors: Table, vocabulary: Vocabulary, subwords: Subwords | None, normalized: bool
     ) -> None:
-        self.vectors, self._vocabulary = vectors, vocabulary
-        self._subwords, self._normalized = subwords, normalized
+        self._hold_words(vectors, vocabulary, subwords)
+        self._normalized = normalized
         self._origin: tuple[ArrayFile, Table] | None = None
-        self._loops: dict[frozenset[str], tuple[TokenLoop, NewWords]] = {}
 
-    def _adopt(self, contents: Contents, normalize: bool, threads: int | None = None) -> None:
-        words, vectors, subwords = contents.words, contents.vectors, contents.subwords
-        if vectors.dtype.kind not in "fiub" or vectors.ndim != 2 or vectors.size == 0:
-            raise ValueError(
-                "vectors must be a table of real numbers with at least one row and column, "
-                f"not {vectors.dtype} of shape {vectors.shape}"
-            )
-        if len(words) != len(vectors):
-            raise ValueError(f"there are {len(words)} words but {len(vectors)} vectors")
-        words, vectors = _without_repeats(words, as_table(vectors))
-        threads = thread_count(threads)
-        lengths, mean = survey(vectors, threads)
-        if np.isnan(lengths).any():
-            raise ValueError(f"the vector of {words[np.isnan(lengths).argmax()]!r} is not finite")
-        if normalize and np.count_nonzero(lengths) > _CENTRE_WORDS:
-            mean = survey(vectors[: np.flatnonzero(lengths)[_CENTRE_WORDS]], threads)[1]
-        filled = centre(vectors, mean, threads) if normalize else lengths > 0
-        if normalize and subwords:
-            subwords = replace(subwords, mean=mean)
-        rows = np.array(list(contents.aliases.values()), np.int32)
-        rows = np.concatenate([np.arange(len(words), dtype=np.int32), rows])
-        rows[~filled[rows]] = UNKNOWN
-        if subwords and isinstance(subwords.splitter, Pieces):
-            rows[: len(words)] = UNKNOWN  # the piece "in" ends a word; the word is an alias
-        vocabulary = Vocabulary([*words, *contents.aliases], rows, len(words))
-        self._hold(vectors, vocabulary, subwords, normalize)
+    def _contents(self) -> Contents:
+        """A copy that may be changed."""
+        aliases, order = self._vocabulary.aliases(), self._vocabulary.order
+        return Contents(self.words, np.array(self.vectors), aliases, self._subwords, True, order)
 
     def _stored(self) -> tuple[dict[str, Any], dict[str, NDArray[Any]]]:
         settings, arrays = self._vocabulary.stored()
@@ -284,98 +259,11 @@ class Embeddings(WordVectors):
             return self.words, as_table(self.vectors)
         return [*self.words, *aliases], self.vectors[[*range(len(self)), *aliases.values()]]
 
-    @property
-    def _has_pieces(self) -> bool:
-        return self._subwords is not None and isinstance(self._subwords.splitter, Pieces)
-
-    @property
-    def _is_model(self) -> bool:
-        return self._subwords is not None and isinstance(self._subwords.splitter, ModelPieces)
-
     def _mapped(self, matrix: Table, threads: int = 1) -> Embeddings:
         """The same words, with each vector multiplied by a matrix and scaled to unit length."""
         subwords = self._subwords.then(matrix) if self._subwords else None
         vectors = mapped(self.vectors, matrix, threads)
         return self._assemble(vectors, self._vocabulary, subwords, True)
-
-    def _rows(self, words: Iterable[str]) -> NDArray[np.int64]:
-        """The row of each whole word, as written or else without case; -1 if it has none."""
-        return np.fromiter(map(self._vocabulary.find, words), np.int64)
-
-    def _lookup(self, stopwords: Stopwords) -> Lookup:
-        key = stopword_set(stopwords)
-
-        def lookup(batch: list[Any], first: int) -> Sentences:
-            loop, new = self._token_loop(key)
-            found = Sentences(self.vectors, *loop.encode(batch, first))
-            return new.complete(found, self._subwords)[0] if self._subwords else found
-
-        return lookup
-
-    @property
-    def _cut(self) -> Cut | None:
-        splitter = self._subwords and self._subwords.splitter
-        return splitter.cut if isinstance(splitter, Pieces | ModelPieces) else None
-
-    def _words_in(self, run: str) -> list[str]:
-        found = Resolver(self._vocabulary, frozenset(), None, self._cut).segments(run)
-        return [word for word, row in found if row != UNKNOWN or self._is_model]
-
-    def _read(
-        self, sentence: str | Iterable[str], stopwords: Stopwords
-    ) -> tuple[list[str], Sentences]:
-        """One sentence's words, and their vectors."""
-        loop, new = self._token_loop(stopword_set(stopwords))
-        found = Sentences(self.vectors, *loop.encode([sentence]))
-        numbers = found.rows
-        if self._subwords:
-            found, former = new.complete(found, self._subwords)
-            numbers = former[found.rows]
-        spellings, size = self._vocabulary.spellings, len(self)
-        words = [spellings[n] if n < size else new.words[n - size] for n in numbers.tolist()]
-        return [word.lstrip(WORD_START) for word in words] if self._has_pieces else words, found
-
-    def _spelled(
-        self, batch: list[Any], stopwords: Stopwords
-    ) -> tuple[Sentences, list[str], NDArray[np.int32]]:
-        """Sentences whose `rows` number their distinct words, the unknown ones too. Also each
-        such word's spelling without case, and its row of their table or UNKNOWN."""
-        new, size = NewWords(len(self)), len(self)
-        resolver = Resolver(
-            self._vocabulary, stopword_set(stopwords), new.number, self._cut, self._is_model
-        )
-        numbers: dict[tuple[int, str], int] = {}
-
-        def resolve(token: str, given: bool) -> list[int]:
-            rows, known = resolver.resolve(token, given), self._vocabulary.spellings
-            if len(rows) == 1 and rows[0] != UNKNOWN:
-                return [numbers.setdefault((rows[0], fold(token)), len(numbers))]
-            rows = [row for row in rows if row != UNKNOWN]
-            parts = (known[row] if row < size else new.words[row - size] for row in rows)
-            words = zip(rows, map(fold, parts), strict=True)
-            return [numbers.setdefault(word, len(numbers)) for word in words]
-
-        words, offsets, _ = TokenLoop(resolve).encode(batch)
-        table, rows = self.vectors, np.array([row for row, _ in numbers], np.int32)
-        if self._subwords:
-            singly = Sentences(table, rows, np.arange(len(rows) + 1))
-            built = new.complete(singly, self._subwords)[0]
-            table, rows = built.table, np.full(len(rows), UNKNOWN, np.int32)
-            rows[built.sizes > 0] = built.rows
-        rows[rows >= len(table)] = UNKNOWN
-        return Sentences(table, words, offsets), [word for _, word in numbers], rows
-
-    def _token_loop(self, stopwords: frozenset[str]) -> tuple[TokenLoop, NewWords]:
-        found = self._loops.get(stopwords)
-        if found is None or len(found[1].words) > _MAX_NEW_WORDS:
-            if len(self._loops) >= _MAX_LOOPS:
-                self._loops = {}
-            new, exact = NewWords(len(self)), self._vocabulary.exact
-            build = new.number if self._subwords else None
-            resolver = Resolver(self._vocabulary, stopwords, build, self._cut, self._is_model)
-            direct = exact if isinstance(exact, dict) and not stopwords else None
-            found = self._loops[stopwords] = TokenLoop(resolver.resolve, direct), new
-        return found
 
 
 def _reopen(path: str, then: Stamp, checksum: int, size: int) -> Embeddings:
@@ -395,22 +283,5 @@ def _checked(limit: int | None) -> int | None:
     return None if limit is None else whole_number("limit", limit, 1)
 
 
-def _without_repeats(words: list[str], vectors: Table) -> tuple[list[str], Table]:
-    """Moves rows up in place, since a large table may not fit in memory twice."""
-    hashes = np.fromiter(map(hash, words), np.int64, len(words))
-    ordered = np.sort(hashes)
-    suspects = np.flatnonzero(np.isin(hashes, ordered[1:][ordered[1:] == ordered[:-1]])).tolist()
-    first: dict[str, int] = {}
-    repeats = [row for row in suspects if first.setdefault(words[row], row) != row]
-    if not repeats:
-        return words, vectors
-    warnings.warn(
-        f"{len(repeats)} rows repeat an earlier word, such as {words[repeats[0]]!r}; "
-        "the first is kept",
-        stacklevel=4,
-    )
-    kept = np.delete(np.arange(len(words)), repeats)
-    for start in range(repeats[0], len(kept), 1024):
-        rows = kept[start : start + 1024]
-        vectors[start : start + len(rows)] = vectors[rows]
-    return [words[row] for row in kept.tolist()], vectors[: len(kept)]
+def _listed(frequencies: Frequencies | None) -> list[str] | None:
+    return None if frequencies is None else ranked_words(frequencies)

@@ -40,8 +40,7 @@ class Corpus:
         reader = SentenceReader(sentences, embeddings, stopwords, side)
         self.sentences = reader.rest()
         if isinstance(embeddings, Embeddings) and not reader.reads_vectors:
-            frequent = embeddings._vocabulary.spellings[: min(_PRIOR_WORDS, len(embeddings))]
-            batch = [*self.sentences, frequent]
+            batch = [*self.sentences, embeddings._frequent_words(_PRIOR_WORDS)]
             found, self.spellings, self.rows = embeddings._spelled(batch, stopwords)
         else:
             found = reader.encode([*self.sentences, None])

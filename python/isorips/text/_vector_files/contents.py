@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from isorips._io import FilePath, decode
-from isorips.text._vocabulary import Subwords
+from isorips.text._vocabulary import Order, Subwords
 
 MAX_ROWS = 100_000_000
 MAX_WIDTH = 65_536
@@ -66,6 +66,12 @@ class Contents:
     vectors: NDArray[Any]
     aliases: dict[str, int] = field(default_factory=dict)
     subwords: Subwords | None = None
+    is_ranked: bool = False
+    """Whether the source tells frequency: by `order`, or else by the order of its rows."""
+    order: Order | None = None
+
+    def __post_init__(self) -> None:
+        self.is_ranked |= self.subwords is not None  # they come straight from a trainer
 
 
 def check_size(rows: int, width: int, where: object) -> None:

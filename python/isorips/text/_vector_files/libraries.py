@@ -14,7 +14,7 @@ from isorips.text._numeric import as_table
 from isorips.text._vector_files.binary import check_npy
 from isorips.text._vector_files.contents import Contents
 from isorips.text._vector_files.fasttext import add_ngrams, ngram_subwords
-from isorips.text._vocabulary import WORD_START, Pieces, Subwords
+from isorips.text._vocabulary import WORD_START, Pieces, Subwords, frequency_order
 
 SPACY_PREFIX = "spacy:"
 _MAX_MODEL = 1 << 28  # bytes of a SentencePiece model
@@ -47,7 +47,10 @@ def of_fasttext(model: Any, limit: int | None) -> Contents:
 
 
 def of_spacy(vocab: Any, limit: int | None) -> Contents:
-    """A row's word is the first key that was given it, and its later keys are aliases."""
+    """A row's word is its most frequent key, and the others are aliases. Rows follow their words.
+
+    The English pipelines keep their rows in no order, and the md one its keys too.
+    """
     vocab = getattr(vocab, "vocab", vocab)
     if not hasattr(getattr(vocab, "vectors", None), "key2row"):
         raise TypeError(f"expected a spaCy Vocab or pipeline, not {type(vocab).__name__}")
@@ -60,14 +63,20 @@ def of_spacy(vocab: Any, limit: int | None) -> Contents:
         spellings = [vocab.strings[key] for key in keys]
     except KeyError:
         raise ValueError("this spaCy vocabulary has a vector whose word it does not know") from None
-    rows, first, places = np.unique(list(keys.values()), return_index=True, return_inverse=True)
-    if rows[0] < 0 or rows[-1] >= len(data):
+    rows = np.fromiter(keys.values(), np.intp, len(keys))
+    if rows.min() < 0 or rows.max() >= len(data):
         raise ValueError("this spaCy vocabulary has a word whose vector it does not hold")
-    rows, words = rows[:limit], [spellings[i] for i in first[:limit].tolist()]
-    shared = np.flatnonzero((first[places] != np.arange(len(keys))) & (places < len(rows)))
-    aliases = {spellings[i]: int(places[i]) for i in shared.tolist()}
     table = require("thinc.api", "spacy").to_numpy(data)  # it may be on a GPU
-    return Contents(words, table[rows], aliases)
+    if (order := frequency_order(spellings, table, rows=rows)) is not None:
+        spellings, rows = [spellings[i] for i in order.tolist()], rows[order]
+    main = np.sort(np.unique(rows, return_index=True)[1])[:limit]
+    kept = np.full(len(table), -1)
+    kept[rows[main]] = np.arange(len(main))
+    places = kept[rows]
+    places[main] = -1
+    aliases = {spellings[i]: int(places[i]) for i in np.flatnonzero(places >= 0).tolist()}
+    words = [spellings[i] for i in main.tolist()]
+    return Contents(words, table[rows[main]], aliases, is_ranked=True)
 
 
 def read_spacy(path: FilePath, limit: int | None) -> Contents:

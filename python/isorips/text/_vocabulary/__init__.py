@@ -4,6 +4,14 @@ from isorips._pickling import pickle_under
 
 from ._tokens import Rewriter, TokenLoop, composed, is_unspaced
 from .escapes import unescaped
+from .frequency import (
+    Frequencies,
+    Order,
+    frequency_order,
+    is_alphabetical,
+    ranked_words,
+    seems_ranked,
+)
 from .languages import CODES
 from .model_pieces import ModelPieces
 from .packed_words import PackedWords

@@ -57,7 +57,7 @@ Spellings = list[str] | PackedWords
 class StoredIndex:
     """Finds a spelling by its key. Each entry is the key's CRC-32 above the spelling's place.
 
-    The entries are sorted, so among equal keys the earliest spelling is met first.
+    The entries are sorted by CRC, and among equal keys the most frequent spelling comes first.
     """
 
     def __init__(
@@ -72,9 +72,11 @@ class StoredIndex:
         self._key, self._spellings, self._size = key, spellings, size
 
     @staticmethod
-    def build(keys: Iterable[str]) -> NDArray[np.uint64]:
+    def build(keys: Iterable[str], places: NDArray[np.intp]) -> NDArray[np.uint64]:
+        """`places` are those of all the keys, the most frequent first."""
         hashes = np.fromiter(map(crc32, map(utf8, keys)), np.uint64)
-        return np.sort(hashes << np.uint64(32) | np.arange(len(hashes), dtype=np.uint64))
+        places = places[np.argsort(hashes[places], kind="stable")]
+        return np.asarray(hashes[places] << np.uint64(32) | places.astype(np.uint64))
 
     def get(self, key: str) -> int | None:
         entries, lowest = self._entries, crc32(utf8(key)) << 32

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cached_property
 from itertools import chain, compress, filterfalse
 from typing import Any
@@ -64,17 +64,24 @@ _RULES = f"1, Unicode {unidata_version}"
 
 
 class Vocabulary:
-    """Rows by spelling. Where spellings coincide the earliest, the most frequent, wins.
+    """Rows by spelling. Where spellings coincide the most frequent wins.
 
     `spellings[i]` means `rows[i]`, or nothing if that is not one of the table's `size` rows.
-    The rows' own words come first, and aliases follow. Nothing is built until it is asked for.
+    The rows' own words come first, and aliases follow. `order` is the rows by descending
+    frequency, or None if they stand so. Nothing is built until it is asked for.
     """
 
-    def __init__(self, spellings: Spellings, rows: NDArray[np.int32], size: int) -> None:
-        self.spellings, self.rows, self.size = spellings, rows, size
+    def __init__(
+        self,
+        spellings: Spellings,
+        rows: NDArray[np.int32],
+        size: int,
+        order: NDArray[np.int32] | None = None,
+    ) -> None:
+        self.spellings, self.rows, self.size, self.order = spellings, rows, size, order
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Vocabulary, (self.spellings, self.rows, self.size)
+        return Vocabulary, (self.spellings, self.rows, self.size, self.order)
 
     def find(self, word: str) -> int:
         """The row of a word as written, or else without case, or as a variant, or else UNKNOWN."""
@@ -114,9 +121,12 @@ class Vocabulary:
     @cached_property
     def variants(self) -> dict[str, int] | StoredIndex:
         """The spellings that `folded` has only in another form."""
-        words, usable = self.spellings[:], self._usable()
-        places = [i for i, w in enumerate(words) if "I" in w or (not w.isascii() and is_variant(w))]
-        return {_turkic(words[i]): int(self.rows[i]) for i in reversed(places) if usable[i]}
+        words, rows = self._entries()
+        return {
+            _turkic(word): row
+            for word, row in zip(reversed(words), reversed(rows), strict=True)
+            if "I" in word or (not word.isascii() and is_variant(word))
+        }
 
     @cached_property
     def _has_dotless_i(self) -> bool:
@@ -129,6 +139,10 @@ class Vocabulary:
         keys = map(fold, filterfalse(str.isascii, self._entries()[0]))
         words = sorted(filter(is_unspaced, keys), key=len)
         return {word[0]: min(len(word), _LONGEST_UNSPACED) for word in words}
+
+    @cached_property
+    def has_aliases(self) -> bool:
+        return bool(self._usable()[self.size :].any())
 
     def aliases(self) -> dict[str, int]:
         """The spellings, other than its own word, that mean a row."""
@@ -143,7 +157,11 @@ class Vocabulary:
         packed = PackedWords.of(map(utf8, spellings))
         arrays: dict[str, NDArray[Any]] = {"letters": packed.letters, "starts": packed.starts}
         arrays["rows"] = self.rows[kept]
-        arrays |= {name: StoredIndex.build(map(key, spellings)) for name, key in _KEYS.items()}
+        places = self._by_frequency(len(spellings))
+        for name, key in _KEYS.items():
+            arrays[name] = StoredIndex.build(map(key, spellings), places)
+        if self.order is not None:
+            arrays["order"] = self.order
         return {"rules": _RULES, "longest": self.longest_from}, arrays
 
     @classmethod
@@ -155,7 +173,10 @@ class Vocabulary:
         spellings = PackedWords(typed(arrays, "letters", "u1", None), starts)
         if size > len(rows):
             raise ValueError("its words and rows differ in number")
-        self = cls(spellings, rows, size)
+        order = typed(arrays, "order", "i4", size) if "order" in arrays else None
+        if order is not None and not 0 <= order.min() <= order.max() < size:
+            raise ValueError("its order names a row that it lacks")
+        self = cls(spellings, rows, size, order)
         if settings["rules"] == _RULES:
             self.longest_from = dict(settings["longest"])
             if not all(type(n) is int and n > 0 for n in self.longest_from.values()):
@@ -171,8 +192,20 @@ class Vocabulary:
         return (self.rows >= 0) & (self.rows < self.size)
 
     def _entries(self) -> tuple[list[str], list[int]]:
-        usable = self._usable()
-        return list(compress(self.spellings[:], usable.tolist())), self.rows[usable].tolist()
+        """The usable spellings and their rows, the most frequent first."""
+        spellings, usable = self.spellings[:], self._usable()
+        if self.order is None:
+            return list(compress(spellings, usable.tolist())), self.rows[usable].tolist()
+        places = self._by_frequency(len(spellings))
+        places = places[usable[places]]
+        return [spellings[place] for place in places.tolist()], self.rows[places].tolist()
+
+    def _by_frequency(self, count: int) -> NDArray[np.intp]:
+        """The places of the first `count` spellings, with the aliases last."""
+        places = np.arange(count)
+        if self.order is not None:
+            places[: self.size] = self.order
+        return places
 
     def _dictionary(self, key: Callable[[str], str]) -> dict[str, int]:
         spellings, rows = self._entries()
@@ -200,17 +233,26 @@ class Resolver:
         self._stopwords = frozenset(map(loose, stopwords))
 
     def resolve(self, token: str, given: bool) -> Sequence[int]:
-        """Rows for a token. One that is unknown whole is split, unless the caller chose it."""
+        """The rows of `words`."""
+        return [row for _, row in self.words(token, given)]
+
+    def words(self, token: str, given: bool) -> list[tuple[str, int]]:
+        """A token's words as the text has them, with their rows, less the stop words.
+
+        A token that is unknown whole is split, unless the caller chose it.
+        """
         row = self._find(token)
+        if row >= 0:
+            return [(token, row)]
         if row == UNKNOWN and given and "&" in token:
             row = self._find(token := unescaped(token))
+        found: Iterable[tuple[str, int]] = [(token, row)]
         if row == UNKNOWN and not given:
             if is_unspaced(token):
                 found = self.segments(fold(token))
-                return [self._or_built(row, word) for word, row in found if row != _STOP_WORD]
-            if not token.isalnum():
-                return [row for row in self._parts(token) if row != _STOP_WORD]
-        return () if row == _STOP_WORD else (self._or_built(row, token),)
+            elif not token.isalnum():
+                found = self._parts(token)
+        return [(word, self._or_built(row, word)) for word, row in found if row != _STOP_WORD]
 
     def _or_built(self, row: int, word: str) -> int:
         return self._build(word) if row == UNKNOWN and self._build else row
@@ -223,23 +265,23 @@ class Resolver:
             return UNKNOWN if row is None else row
         return self._vocabulary.find(word)
 
-    def _parts(self, token: str) -> Iterator[int]:
+    def _parts(self, token: str) -> Iterator[tuple[str, int]]:
         """The parts of a compound. A clitic keeps its apostrophe if it is known that way."""
         for part in _PART.findall(token.replace("\u2019", "'")):
             row = self._find(part)
             if row != UNKNOWN or "'" not in part:
-                yield self._or_built(row, part)
+                yield part, row
             elif part[-3:].lower() == "n't":  # "don" and "won" are other words
                 for piece in part[:-3], part[-3:]:
-                    yield self._or_built(self._find(piece), piece)
+                    yield piece, self._find(piece)
             else:
                 pieces = part.split("'")
                 for i, piece in enumerate(pieces):
-                    row = self._find(f"'{piece}" if i else f"{piece}'")
+                    row = self._find(word := f"'{piece}" if i else f"{piece}'")
                     # Before an ending such as 's, the apostrophe is not the first piece's.
                     if row == UNKNOWN or (i == 0 and self._find(f"'{pieces[1]}") != UNKNOWN):
-                        row = self._find(piece)
-                    yield self._or_built(row, piece)
+                        row = self._find(word := piece)
+                    yield word, row
 
     def segments(self, run: str) -> Iterator[tuple[str, int]]:
         """The words of a folded run of an unspaced script, with their rows.
