@@ -227,7 +227,8 @@ class Embeddings(WordTable):
     def _contents(self) -> Contents:
         """A copy that may be changed."""
         aliases, order = self._vocabulary.aliases(), self._vocabulary.order
-        return Contents(self.words, np.array(self.vectors), aliases, self._subwords, True, order)
+        vectors, is_ranked = np.array(self.vectors), order is not None
+        return Contents(self.words, vectors, aliases, self._subwords, is_ranked, order)
 
     def _stored(self) -> tuple[dict[str, Any], dict[str, NDArray[Any]]]:
         settings, arrays = self._vocabulary.stored()

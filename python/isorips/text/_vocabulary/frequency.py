@@ -82,7 +82,7 @@ def frequency_order(
 
     `listed` is from `ranked_words`. Word i has row `rows[i]` of the table, by default row i.
     """
-    if listed is None and seems_ranked(words):
+    if listed is None and (seems_ranked(words) or _are_codes(words)):
         return None
     keys, given = list(map(fold, words)), listed is not None
     listed = _language_list(keys) if listed is None else listed
@@ -140,12 +140,9 @@ def _closeness(ranks: NDArray[np.int64], table: Table, rows: NDArray[np.intp]) -
 
 def _language_list(keys: list[str]) -> list[str]:
     """wordfreq's longest list for the language of these words, or no words."""
-    present = set(filter(str.isalpha, keys)) | {key for key in keys if not key.isascii()}
-    least = _LEAST_FOUND * min(_COMMON, len(keys))
-    if len(present) < least:
-        return []
+    present = set(keys)
     found = {code: len(present & common) for code, common in _common_words().items()}
-    least = max(least, 0.8 * max(found.values()))
+    least = max(_LEAST_FOUND * min(_COMMON, len(keys)), 0.8 * max(found.values()))
     likely = [code for code, count in found.items() if count >= least]
     if not likely:
         return []
@@ -171,11 +168,15 @@ def _word_list(code: str, size: str) -> list[str]:
     return list(chain.from_iterable(wordfreq.read_cBpack(wordfreq.available_languages(size)[code])))
 
 
-def _warn_if_unranked(words: Sequence[str]) -> None:
-    """Codes, such as "w0001", have no frequency to miss."""
+def _are_codes(words: Sequence[str]) -> bool:
+    """Whether the words are such as "w0001" or "aab", which no language's list would rank."""
     sample = words[:: len(words) // _SAMPLE + 1]
-    lengths = {len(word) for word in sample if not any(map(str.isdigit, word))}
-    if len(words) > _TELLING and len(lengths) > 5 and is_alphabetical(words):
+    plain = [word for word in sample if not any(map(str.isdigit, word))]
+    return len(plain) < len(sample) / 3 or len(set(map(len, plain))) == 1
+
+
+def _warn_if_unranked(words: Sequence[str]) -> None:
+    if len(words) > _TELLING and is_alphabetical(words):
         warnings.warn(
             "the words are in alphabetical order, and there is no frequency list for their "
             "language; give some of its text as `frequencies`",
