@@ -199,6 +199,11 @@ def test_matching_equals_its_definition_in_any_batch(instruction_set):
         for r, s in zip(*rows, strict=True)
     ]
     assert_allclose(score_pairs(*texts, *tables, "matching")["matching"], expected, atol=1e-5)
+    backwards = [
+        Embeddings(own[::-1], table[::-1], frequencies=own)
+        for own, table in zip(spellings, vectors, strict=True)
+    ]
+    assert_allclose(score_pairs(*texts, *backwards, "matching")["matching"], expected, atol=1e-5)
     for source, target, value in zip(*texts, expected, strict=True):
         parts = explain(source, target, *tables, "matching")["matching"].parts
         assert sum(part.cost for part in parts) == pytest.approx(value, abs=1e-5)

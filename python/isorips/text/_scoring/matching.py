@@ -76,13 +76,19 @@ def _matched(pairs: Pairs) -> list[_Matched]:
     return matched
 
 
+def _ranks(table: Embeddings, words: list[str]) -> NDArray[np.int32]:
+    """By frequency, from 1."""
+    frequent = table._frequent_rows(_RAREST)
+    ranks = np.full(len(table) + 1, _RAREST, np.int32)  # the last is for row -1
+    ranks[frequent] = np.arange(1, len(frequent) + 1)
+    return ranks[table._rows(words)]
+
+
 def _read(text: Text, known: Sentences) -> tuple[list[str], dict[str, NDArray[Any]]]:
     """The spellings of a side's distinct words, and the side as the core takes it."""
     if isinstance(text.vectors, Embeddings):
         found, spellings, rows = text.vectors._spelled(text.sentences, text.stopwords)
-        ranks = text.vectors._rows(spellings)
-        ranks = np.where(ranks < 0, _RAREST, np.minimum(ranks, _RAREST))
-        weights = np.log1p((ranks + 1) / _EVERY_SENTENCE) ** WEIGHT_POWER
+        weights = np.log1p(_ranks(text.vectors, spellings) / _EVERY_SENTENCE) ** WEIGHT_POWER
         # The limit on length counts known words, so unknown ones past it are left out.
         places = np.arange(len(found.rows)) - np.repeat(found.offsets[:-1], found.sizes)
         kept = (rows >= 0)[found.rows] | (places < MAX_WORDS)
