@@ -51,7 +51,9 @@ vector_options = stacked(
         help="word2vec, GloVe, fastText, BPEmb, .npz, .isovec, or a spaCy folder or spacy:PACKAGE.",
     ),
     click.option("--target-vectors", type=VECTORS, help="The same, for the target language."),
-    click.option("--vector-limit", type=click.IntRange(1), help="Read only so many a file."),
+    click.option(
+        "--vector-limit", type=click.IntRange(1), help="Keep only the most frequent words."
+    ),
     encoding_option("the vectors' words", "--vector-encoding"),
     click.option("--normalize/--no-normalize", default=True, help="Scale and centre the vectors."),
 )

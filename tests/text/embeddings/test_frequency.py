@@ -140,6 +140,7 @@ def test_spacy_rows_in_no_order_are_named_by_their_most_frequent_key(english, ke
     assert_allclose(table.vectors[table._rows(asked)], vectors[[rows[words.index(asked[0])]] * 2])
     pairs = [(word, word) for word in english[0][:1000] + english[0][1500:2500]]
     assert toy_retrieval(pairs, table, table, sentences=10, repeats=1)[0].coverage == 0.5
+    assert word_translation(pairs, table, table).coverage == 0.5
 
 
 @pytest.mark.parametrize("name", ["en_core_web_md", "en_core_web_lg"])

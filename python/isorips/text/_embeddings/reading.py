@@ -1,6 +1,6 @@
 """The way from sentences to the rows of a table."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 import numpy as np
@@ -23,6 +23,7 @@ from isorips.text._vocabulary import (
     Vocabulary,
     WordVectors,
     fold,
+    loose,
     stopword_set,
 )
 
@@ -72,6 +73,15 @@ class WordTable(WordVectors):
     def _rows(self, words: Iterable[str]) -> NDArray[np.int64]:
         """The row of each whole word, as written or else without case; -1 if it has none."""
         return np.fromiter(map(self._vocabulary.find, words), np.int64)
+
+    def _own_rows(self, words: Sequence[str]) -> NDArray[np.int64]:
+        """-1 also for a word that borrows another's row, as rare ones do in spaCy's md tables."""
+        rows, spellings = self._rows(words), self._vocabulary.spellings
+        if self._vocabulary.has_aliases and not self._subwords:
+            for i in np.flatnonzero(rows >= 0).tolist():
+                if loose(spellings[int(rows[i])]) != loose(words[i]):
+                    rows[i] = UNKNOWN
+        return rows
 
     def _lookup(self, stopwords: Stopwords) -> Lookup:
         key = stopword_set(stopwords)

@@ -5,7 +5,6 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 import isorips
 from isorips._inputs import as_rows
@@ -15,7 +14,7 @@ from isorips.text._embeddings import Embeddings
 from isorips.text._numeric import nearest
 from isorips.text._retrieval import Retrieved, reranked, retrieve, top_distances
 from isorips.text._scoring import method_names
-from isorips.text._vocabulary import WORD_START, Stopwords, WordVectors, loose
+from isorips.text._vocabulary import Stopwords, WordVectors
 from isorips.text.evaluation._ranking import Ranking, ranks_of
 
 STRUCTURES = ("isdm", "osdm", "opd0", "opd1", "opd0+opd1", "opd2", "opd0+opd1+opd2")
@@ -45,7 +44,7 @@ def toy_retrieval(
     if sentences * words**2 > _MAX_TOY_ENTRIES:
         raise ValueError(f"sentences times words squared must be at most {_MAX_TOY_ENTRIES:,}")
     left, right = zip(*without_repeats(oriented(dictionary, source, target)), strict=True)
-    rows = np.stack([_own_rows(source, left), _own_rows(target, right)])
+    rows = np.stack([source._own_rows(left), target._own_rows(right)])
     rows = rows[:, (rows >= 0).all(axis=0)]
     if rows.shape[1] < words:
         raise ValueError(f"only {rows.shape[1]} pairs of the dictionary have vectors")
@@ -67,13 +66,6 @@ def toy_retrieval(
         ranks.append([ranks_of(side.indices == np.arange(sentences)[:, None]) for side in found])
     forward, backward = (Ranking(r, coverage=rows.shape[1] / len(left)) for r in np.hstack(ranks))
     return forward, backward
-
-
-def _own_rows(embeddings: Embeddings, words: Sequence[str]) -> NDArray[np.int64]:
-    """-1 also for a word that borrows another's row, as rare words do in spaCy's md pipelines."""
-    rows = embeddings._rows(words)
-    owners = (embeddings.words[row].lstrip(WORD_START) for row in rows.tolist())
-    return np.where([loose(a) == loose(b) for a, b in zip(owners, words, strict=True)], rows, -1)
 
 
 def without_repeats(pairs: Iterable[tuple[str, str]]) -> list[tuple[str, str]]:

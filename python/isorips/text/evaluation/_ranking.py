@@ -83,11 +83,12 @@ def word_translation(
 ) -> Ranking:
     """Translates a dictionary's source words among all target words, regardless of case.
 
-    A word is asked if it and one of its translations have vectors, and any of them is right.
+    A word is asked if it and one of its translations have vectors of their own. Any is right.
     """
     left, right = zip(*oriented(dictionary, source, target), strict=True)
     answers: dict[str, set[str]] = {}
-    for word, row, column in zip(left, source._rows(left), target._rows(right), strict=True):
+    rows, columns = source._own_rows(left), target._own_rows(right)
+    for word, row, column in zip(left, rows, columns, strict=True):
         if row >= 0 and column >= 0:
             answers.setdefault(word, set()).add(fold(target.words[column]))
     found = nearest_words(answers, source, target, max(ks), metric, n_jobs)
