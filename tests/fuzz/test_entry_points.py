@@ -77,7 +77,7 @@ def tour(folder):
     retrieve(texts, texts, vectors, vectors, n_jobs=1)
     plain = Embeddings([f"{a}{b}" for a in "abcdefgh" for b in "ijklmnopqr"], vectors.vectors)
     lines = [" ".join(rng.choice(plain.words, size)) for size in range(1, 22)]
-    Filter.fit(lines[1:], lines[:-1], plain, plain, n_jobs=1)
+    Filter.fit(lines, [f"{line} {plain.words[0]}" for line in lines], plain, plain, n_jobs=1)
     # Nothing small reaches these by itself.
     _native.core.ripser_edge_count(points, {"threads": 1})
     _native.core.assignment_costs(rng.random((2, 9, 9)), 1)
