@@ -1,6 +1,14 @@
 import numpy as np
 
-from isorips.concepts._refinement import Language, attracted, centred, correlated, smoothed
+from isorips.concepts._refinement import (
+    Language,
+    attracted,
+    centred,
+    concept_centres,
+    correlated,
+    smoothed,
+    tied,
+)
 
 
 def test_smoothing_agrees_with_a_loop_over_runs_of_letters():
@@ -43,3 +51,23 @@ def test_attraction_agrees_with_sorting():
     near = np.argsort(-tables[0] @ others.T, axis=1)[:, :10]
     expected = centred(tables[0] + 0.6 * others[near].mean(axis=1))
     np.testing.assert_allclose(attracted(tables, 2)[0], expected, atol=1e-5)
+
+
+def test_tying_agrees_with_a_loop_over_words():
+    def unit(vector):
+        return vector / np.linalg.norm(vector)
+
+    def voices(sides, concept):
+        members = [(s.vectors * np.sqrt(s.counts)[:, None])[s.concepts == concept] for s in sides]
+        return [unit(rows.sum(axis=0)) for rows in members if len(rows)]
+
+    rng = np.random.default_rng(0)
+    labels = [(rng.integers(1, 99, 40) * 1.0, rng.integers(-1, 45, 40)) for _ in range(3)]
+    before, after = ([Language(centred(rng.random((40, 8))), *x) for x in labels] for _ in "ab")
+    expected = after[0].vectors.copy()
+    for i, concept in enumerate(after[0].concepts):
+        if concept >= 0 and len(voices(after, concept)) > 1:
+            then, now = (unit(sum(voices(sides, concept))) for sides in (before, after))
+            expected[i] = unit(expected[i] + 3 * unit(3 * then - now))
+    centres = concept_centres(before, after, 45)
+    np.testing.assert_allclose(tied(after[0], centres), expected, atol=1e-5)

@@ -42,6 +42,18 @@ def test_held_out_words_find_their_translations(world, concepts, recipe):
     assert np.isfinite(score_pairs(*sentences, spaces["en"], spaces["de"])["opd0"]).all()
 
 
+@pytest.mark.parametrize("size", [10, 200], ids=["too few pairs to correlate", "enough"])
+def test_the_dictionarys_words_find_their_translations_from_little_text(world, tmp_path, size):
+    pairs = list(zip(world.words["en"].tolist(), world.words["de"].tolist(), strict=True))[:size]
+    corpora = {code: tmp_path / code for code in ("en", "de")}
+    for code, path in corpora.items():
+        path.write_text("".join(world.corpora[code].read_text().splitlines(True)[:60]))
+    recipe = replace(SMALL, epochs=1, min_count=1)
+    space = train(Concepts.from_lexicons({("en", "de"): pairs}), corpora, recipe, n_jobs=1)
+    for metric in "cosine", "csls":
+        assert word_translation(pairs, space["en"], space["de"], metric=metric).precision[1] > 0.95
+
+
 def test_languages_trained_alone_do_not_share_a_space(world, concepts):
     spaces = train_monolingual(concepts, world.corpora, SMALL)
     with pytest.warns(UserWarning, match="share a space"):

@@ -15,9 +15,11 @@ from isorips.concepts._refinement import (
     Language,
     attracted,
     centred,
+    concept_centres,
     concept_sums,
     correlated,
     smoothed,
+    tied,
 )
 from isorips.text._embeddings import Embeddings
 from isorips.text._numeric import Vectors, unit
@@ -166,11 +168,11 @@ def _refined(
         sides.append(
             Language(vectors, counts, np.array([word.concept for word in listed], np.int64))
         )
+    earlier = sides
     if len(sides) > 1 and (mapped := correlated(sides)):
-        sides = [
-            replace(side, vectors=v)
-            for side, v in zip(sides, attracted(mapped, threads), strict=True)
-        ]
+        earlier, sides = _moved(sides, mapped), _moved(sides, attracted(mapped, threads))
+    centres = concept_centres(earlier, sides, total)
+    sides = _moved(sides, [tied(side, centres) for side in sides])
     means = unit(np.sum([concept_sums(side, total) for side in sides], axis=0))
     own, filled, tables = dict(zip(trained, sides, strict=True)), np.asarray(means.any(axis=1)), {}
     for language, listed in words.items():
@@ -182,3 +184,7 @@ def _refined(
         elif rest:
             tables[language] = rest, vectors
     return tables
+
+
+def _moved(sides: list[Language], tables: list[Vectors]) -> list[Language]:
+    return [replace(side, vectors=table) for side, table in zip(sides, tables, strict=True)]

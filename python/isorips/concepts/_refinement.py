@@ -1,9 +1,11 @@
-"""Three steps after training that bring each language's own word vectors closer to the others'.
+"""Four steps after training that bring each language's own word vectors closer to the others'.
 
 Rare words, whose vectors are noisy, borrow from words of their language with a similar spelling.
 Then canonical correlation analysis, with the concepts as observations, keeps the directions on
-which the languages agree and shrinks those that tell only of one language or one corpus. Last,
-each word moves towards its nearest frequent words in the other languages.
+which the languages agree and shrinks those that tell only of one language or one corpus. Each word
+then moves towards its nearest frequent words in the other languages. Last, a word that shares a
+concept with another language moves most of the way to the concept's centre: a small corpus leaves
+its own vector too noisy to find a translation that the dictionary gave.
 """
 
 from __future__ import annotations
@@ -27,6 +29,8 @@ _TRUSTED = 20  # a concept seen this often on its rarer side has half the full w
 _ANCHORS = 5  # shared concepts a dimension; with fewer, the analysis would fit noise
 _POWER = 1.25  # of a direction's correlation; more helps translation and costs relatedness
 _PULL, _FREQUENT = 0.6, 20_000  # the neighbours' weight, and how many words a language offers
+_TIE = 0.75  # the centre's weight; less loses dictionary words, and more costs relatedness
+_RECOIL = 0.5  # more helps words whose translation is in no concept, and harms the others
 _RIDGE = 1e-4  # of the mean variance, so that a direction without any can be inverted
 _COLUMNS = 32  # smoothed at a time, since there are many more runs of letters than words
 
@@ -122,6 +126,33 @@ def attracted(tables: Sequence[Vectors], threads: int) -> list[Vectors]:
             result += _PULL / found.shape[1] * others[column]
         moved.append(centred(result))
     return moved
+
+
+def concept_centres(before: Sequence[Language], after: Sequence[Language], total: int) -> Vectors:
+    """Each concept's mean before attraction, moved the opposite way to its words.
+
+    A mean of two languages is a hub, and would crowd out the words that are in no concept.
+    """
+    means = _shared_means(before, total)
+    return unit(means + _RECOIL * (means - _shared_means(after, total)))
+
+
+def _shared_means(sides: Sequence[Language], total: int) -> Vectors:
+    """Each language has an equal say. A concept that fewer than two have gets zeros."""
+    centres, voices = np.zeros((total, sides[0].vectors.shape[1]), np.float32), np.zeros(total)
+    for side in sides:
+        vectors, counts = _anchors(side, total)
+        centres += vectors
+        voices += counts > 0
+    centres[voices < 2] = 0
+    return unit(centres)
+
+
+def tied(side: Language, centres: Vectors) -> Vectors:
+    """Moves each word towards its concept's centre, if that has one."""
+    rows, vectors = np.flatnonzero(side.concepts >= 0), side.vectors.copy()
+    vectors[rows] = unit((1 - _TIE) * vectors[rows] + _TIE * centres[side.concepts[rows]])
+    return vectors
 
 
 def concept_sums(side: Language, total: int) -> Vectors:
