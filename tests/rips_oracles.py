@@ -115,3 +115,8 @@ def random_matrix(rng, n, kind):
 
 
 KINDS = ["points", "duplicates", "sphere", "uniform", "ties", "holes", "antipodes", "births"]
+
+
+def loops_with_edges(result):
+    """Each H1 bar with its two edges, in the result's order."""
+    return np.c_[result.diagrams[1], result.birth_edges[1], result.death_edges[1]].tolist()

@@ -137,6 +137,7 @@ void Engine<T>::components_of_points() {
   if (dimension > kNarrow || !routes_.forest_by_tree(n_, dimension)) {
     return from_lengths(points_, nullptr);
   }
+  work_.expect_more(n_ / 2);
   forest_from_tree(points_, options_.threshold, team_, edges_);
   merge_edges();
 }
@@ -145,6 +146,7 @@ void Engine<T>::components_of_points() {
 template <class T>
 void Engine<T>::from_lengths(const Lengths<T>& lengths, const T* rows) {
   if (loops_ && options_.maxdim == 0) {
+    work_.expect_more(TileGrid(n_).count());
     forest_from_tiles(lengths, options_.threshold, team_, edges_);
     return from_edges();
   }
@@ -213,6 +215,8 @@ void Engine<T>::merge_edges() {
     if (work_.components.merge(edge) && --components == 1) break;
     pacer.spend(32);
   }
+  work_.advance(1);
+  work_.expect_more(0);
 }
 
 template class Engine<float>;

@@ -113,19 +113,24 @@ class Routes {
   // To move a bit matrix past so many edges, reading all n^2 times again rather than each edge.
   static bool read_again(size_t n, size_t edges) { return edges > n * n / 32; }
 
-  // For the H1 sweep, bit matrices from the start, rather than lists of edges or of marks.
-  bool bit_matrices(size_t n, bool complete) const {
-    return !(forced_ & (kMarks | kTriangles)) && choose(kDense, kSparse, !complete && n <= 4096);
+  // For the H1 sweep, bit matrices from the start, rather than lists of edges or of marks. The
+  // marks stay few if long classes can be set aside.
+  bool bit_matrices(size_t n, bool few_marks) const {
+    return !(forced_ & (kMarks | kTriangles)) && choose(kDense, kSparse, !few_marks && n <= 4096);
   }
   // Or from now on. A list costs its length and a bit row n / 64; the matrices must also be
   // cleared.
   bool outgrows_lists(uint64_t n, const LinkUsage& usage) const {
     return choose(kDense, kSparse, usage.entries > std::max(n * n / 128, usage.links * n / 64));
   }
+  // The same where links are found ahead, each at the cost of a neighbourhood.
+  bool outgrows_neighbourhoods(uint64_t n, double degree, size_t marks) const {
+    return !(forced_ & kSparse) && degree > n / 48.0 + 32 && marks > n * n / 2048 + n;
+  }
 
   // For the H1 sweep, just the edges of triangles on marks. Finding them takes rows of n bits,
   // which is no loss where reading a vertex's edges costs a whole row.
-  bool triangles(size_t n, size_t cost) const { return choose(kTriangles, kMarks, cost == n); }
+  bool triangles(bool matrix) const { return choose(kTriangles, kMarks, matrix); }
   bool outgrows_triangles(uint64_t n, const LinkUsage& usage) const {
     return choose(kDense, kSparse, usage.entries > (4 + n / 768) * usage.links + n * n / 256);
   }

@@ -32,14 +32,15 @@ class Monitor {
   void report() const {
     const uint64_t done = done_.load(std::memory_order_relaxed);
     const uint64_t total = total_.load(std::memory_order_relaxed);
-    hook_(done, estimating_ ? std::max(total, done + done / 16 + 1) : total);
+    hook_(done, estimating_ ? std::max(total, done + done / 4 + 1) : total);
   }
   void cancel() { cancelled_.store(true, std::memory_order_relaxed); }
   void set_total(uint64_t total) { total_.store(total, std::memory_order_relaxed); }
   void advance(uint64_t done) { done_.fetch_add(done, std::memory_order_relaxed); }
 
   // For work whose total is not known. The calling thread renews its estimate of the steps that are
-  // left, and ends with 0. Meanwhile, and only then, any thread's add_steps() counts.
+  // left, and ends with 0; a fifth of the total is held back for what it cannot foresee. Meanwhile,
+  // and only then, any thread's add_steps() counts.
   void expect_more(uint64_t steps) {
     estimating_ = steps > 0;
     set_total(done_.load(std::memory_order_relaxed) + steps);

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from isorips import _native, _settings, distance_matrices, persistence
-from rips_oracles import sorted_diagrams, textbook_diagrams, with_sequence_edges
+from rips_oracles import loops_with_edges, sorted_diagrams, textbook_diagrams, with_sequence_edges
 
 pytestmark = pytest.mark.usefixtures("instruction_set")
 Route = _native.core.Route
@@ -55,10 +55,6 @@ SHAPES = {
 }
 
 
-def rows(result):
-    return np.c_[result.diagrams[1], result.birth_edges[1], result.death_edges[1]].tolist()
-
-
 @pytest.mark.parametrize("shape", SHAPES)
 def test_small_shapes_equal_the_textbook(shape, monkeypatch):
     rng = np.random.default_rng(len(shape))
@@ -93,11 +89,11 @@ def test_larger_shapes_have_the_edges_that_following_gives(shape, monkeypatch):
         threshold = np.quantile(matrix, share) if share < 1 else inf
         options = {"coeff": coeff, "threshold": threshold, "sequence_edges": joined}
         monkeypatch.setattr(_settings, "route", Route.FOLLOW | Route.EXACT | Route.DENSE)
-        expected = rows(persistence(points, **options))
+        expected = loops_with_edges(persistence(points, **options))
         for flags, n_jobs in [(0, 1), (0, 3), (Route.TREE, 2), (Route.TREE | Route.MARKS, 1)]:
             monkeypatch.setattr(_settings, "route", flags)
-            assert rows(persistence(points, n_jobs=n_jobs, **options)) == expected
-        assert rows(persistence(matrix, metric="precomputed", **options)) == expected
+            assert loops_with_edges(persistence(points, n_jobs=n_jobs, **options)) == expected
+        assert loops_with_edges(persistence(matrix, metric="precomputed", **options)) == expected
 
 
 def test_a_hole_needs_little_memory(monkeypatch):
@@ -124,31 +120,3 @@ def test_wide_points_take_under_three_bytes_a_pair():
 def test_sequence_edges_of_narrow_points_need_no_matrix():
     walk = np.random.default_rng(2).normal(size=(12_000, 3)).cumsum(axis=0)
     assert len(persistence(walk, sequence_edges=True, memory_limit=40 << 20).diagrams[1])
-
-
-def awkward_wide_points():
-    rng = np.random.default_rng(3)
-    normal = rng.normal(size=(200, 33))
-    return {
-        "offset": normal + 1e6,
-        "tiny": normal * 1e-30,
-        "huge": normal * 1e15,
-        "outlier": np.r_[normal, 1e9 * normal[:1]],
-        "near copies": np.r_[normal[:100], normal[:100] + 1e-6 * normal[100:]],
-        "scales": normal * 10 ** rng.uniform(-3, 3, (200, 1)),
-        "one wide axis": normal * np.r_[1e4, np.ones(32)],
-        "ties": (normal > 0) + 0.5,
-    }
-
-
-@pytest.mark.parametrize("name", awkward_wide_points())
-@pytest.mark.parametrize("dtype", [np.float32, np.float64])
-def test_rounded_points_give_the_edges_of_their_matrix(name, dtype, monkeypatch):
-    points = awkward_wide_points()[name].astype(dtype)
-    for metric in ["euclidean", "cosine", "sqeuclidean"]:
-        matrix = distance_matrices([points], metric=metric)[0]
-        for threshold in [inf, np.sort(matrix.ravel())[matrix.size // 3]]:
-            monkeypatch.setattr(_settings, "route", Route.LINKS)
-            expected = rows(persistence(matrix, metric="precomputed", threshold=threshold))
-            monkeypatch.setattr(_settings, "route", Route.ROUNDED)
-            assert rows(persistence(points, metric=metric, threshold=threshold)) == expected

@@ -48,6 +48,7 @@ def test_an_error_in_the_progress_function_ends_the_call():
 def test_progress_ends_at_its_total(route, capsys):
     for call, data, maxdim in [
         (persistence, POINTS, 1),
+        (persistence, POINTS, 0),
         (persistence, POINTS[:99], 2),
         (persistence_batch, [POINTS] * 3, 1),
     ]:

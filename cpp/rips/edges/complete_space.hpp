@@ -12,6 +12,8 @@ class CompleteSpace : public Space {
  public:
   const CompleteSpace* complete() const final { return this; }
 
+  // Whether reading any of a vertex's edges costs a whole row.
+  virtual bool is_matrix() const { return false; }
   // No edge is longer than this.
   virtual double threshold() const = 0;
   // Writes the lengths between up to kTile vertices and up to kTile others, whatever the threshold.

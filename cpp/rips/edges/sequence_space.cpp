@@ -25,6 +25,7 @@ class SequenceSpace final : public CompleteSpace {
   uint32_t place(Vertex vertex) const override { return inner_->place(vertex); }
   size_t cost() const override { return inner_->cost(); }
   double reach(double length) const override { return inner_->reach(length); }
+  bool is_matrix() const override { return inner_->is_matrix(); }
   double threshold() const override { return inner_->threshold(); }
   void rough_edges_of(Vertex vertex, double high, Buffer<Edge>& out) const override {
     inner_->rough_edges_of(vertex, high, out);

@@ -199,6 +199,7 @@ void forest_from_tiles(const Lengths<T>& lengths, double threshold, Team& team,
         const size_t before = found.size();
         sieve.sift(tile, found);
         passed += found.size() - before;
+        team.monitor().add_steps(1);
       }
     });
   }

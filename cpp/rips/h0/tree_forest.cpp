@@ -54,6 +54,7 @@ class Boruvka {
       team_.for_ranges(groups(n_), 32, [&](size_t begin, size_t end, int) {
         Pacer pacer(team_.monitor());
         for (size_t leaf = begin; leaf < end; ++leaf) Search(*this, leaf, pacer).run();
+        team_.monitor().add_steps(end - begin);
       });
       merge(forest);
     }

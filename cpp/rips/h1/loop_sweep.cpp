@@ -75,16 +75,19 @@ class LoopSweep {
     const auto outgrown = [&]<class Graph>(const Graph& graph) {
       if constexpr (std::is_same_v<Graph, MarkedBits>) {
         return false;
+      } else if (std::is_same_v<Graph, MarkedTriangles>) {
+        return routes.outgrows_triangles(n, graph.usage());
       } else {
-        return std::is_same_v<Graph, MarkedTriangles> ? routes.outgrows_triangles(n, graph.usage())
-                                                      : routes.outgrows_lists(n, graph.usage());
+        return routes.outgrows_lists(n, graph.usage()) ||
+               (complete_ &&
+                routes.outgrows_neighbourhoods(n, stream_.degree(), live_marks_.size()));
       }
     };
-    if (graph_ ? std::visit(outgrown, *graph_) : routes.bit_matrices(n, complete_))
+    if (graph_ ? std::visit(outgrown, *graph_) : routes.bit_matrices(n, long_classes_.has_value()))
       return start_graph<MarkedBits>(n, budget_, work_.team);
     if (graph_) return;
     if (!complete_) return start_graph<MarkedLists>(n, budget_, work_.team);
-    if (routes.triangles(n, space_.cost()))
+    if (routes.triangles(complete_->is_matrix()))
       return start_graph<MarkedTriangles>(*complete_, queue_, work_);
     return start_graph<MarksOnly>(*complete_, budget_, work_.team);
   }

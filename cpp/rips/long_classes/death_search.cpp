@@ -139,7 +139,6 @@ std::optional<Edge> DeathSearch::find_death(const Edge& birth, const Edge& now, 
     tighten();
     // The sweep would have to reach lower_ at least, and its cost grows steeply with the length.
     const double ahead = now.length > 0 ? std::min(lower_.length / now.length, 8.0) : 1;
-    work_.team.monitor().add_steps(steps_);
     credit -= std::exchange(steps_, 0) / std::pow(ahead, 4);
     if (cells_.size() > Routes::kMostLandmarks) credit = std::min(credit, 0.0);
   }

@@ -286,7 +286,9 @@ Wrapping find_wrapping(const CompleteSpace& space, const Clusters& clusters, con
           {cells[triple.cells[0]], cells[triple.cells[1]], cells[triple.cells[2]]},
           {std::min(b, c).length, std::min(a, c).length, std::min(a, b).length}, least);
       lock.lock();
-      found.steps += searches[member].take_steps();
+      const size_t steps = searches[member].take_steps();
+      found.steps += steps;
+      work.team.monitor().add_steps(steps / 2);
       if (triangle.apex == kNone) continue;
       if (triangle.latest < found.first.latest) found.first = triangle;
       for (const uint32_t cell : triple.cells) {

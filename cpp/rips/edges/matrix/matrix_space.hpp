@@ -24,6 +24,7 @@ class MatrixSpace final : public CompleteSpace {
                        Buffer<Edge>& out) const override;
   void bare_edges(Team& team, Buffer<Edge>& out) const override;
 
+  bool is_matrix() const override { return true; }
   double threshold() const override { return grades_.scale().limit; }
   void lengths(std::span<const Vertex> rows, std::span<const Vertex> columns,
                double (*out)[kTile]) const override;
