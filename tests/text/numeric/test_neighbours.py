@@ -4,7 +4,7 @@ from scipy.optimize import linear_sum_assignment
 
 from isorips import _native
 from isorips.text._numeric.neighbours import nearest
-from isorips.text._retrieval.spelling import letter_groups
+from isorips.text._scoring.spelling import letter_groups
 
 
 @pytest.mark.parametrize("threads", [1, 3])
