@@ -146,7 +146,7 @@ def test_spacy_rows_in_no_order_are_named_by_their_most_frequent_key(english, ke
 @pytest.mark.parametrize("name", ["en_core_web_md", "en_core_web_lg"])
 def test_spacys_english_pipelines(data_dir, name):
     if not (folder := data_dir / "text/spacy" / name).is_dir():
-        pytest.skip(f"needs the package {name} in {folder.parent}")
+        pytest.skip(f"needs the package {name} in text/spacy of ISORIPS_DATA")
     table = Embeddings.load(folder, limit=2000)
     assert {"the", "of", "and"} <= set(table.words[:20])
     assert table.known_words("The dog likes water") == ["The", "dog", "likes", "water"]
